@@ -1,0 +1,19 @@
+"""Small neural networks for FPGAs: golden models, learners, tables, model files and export."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use: scikit-learn and Numba take seconds to load.
+_HOMES = {
+    "CascadeClassifier": "perceptrix.cascade.estimator",
+    "OnlineMLPClassifier": "perceptrix.mlp.estimator",
+    "OnlineMLPRegressor": "perceptrix.mlp.estimator",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'perceptrix' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
