@@ -26,3 +26,8 @@ rule:
   # A short conditional assignment reads best on one line.
   conditional_waveforms_001:
     disable: true
+  # A parameter list that fits on a line stays on it.
+  function_019:
+    disable: true
+  procedure_013:
+    disable: true
