@@ -1,0 +1,54 @@
+"""The register map as a VHDL package and as the manual's tables. Tests hold both files to these."""
+
+from perceptrix.mlp.registers import (
+    ADDRESS_WIDTH,
+    BIT_MEANINGS,
+    CORE_ID,
+    CORE_VERSION,
+    DEEPEST,
+    MODE_FIELDS,
+    Register,
+)
+
+
+def _bits() -> list[tuple[str, int, str]]:
+    return [(f"{type(b).__name__.upper()}_{b.name}", b.bit_length() - 1, why) for b, why in BIT_MEANINGS]
+
+
+def _constants(comment: str, values: dict[str, int]) -> str:
+    width = max(map(len, values))
+    lines = (f"  constant {name:{width}} : natural := {value};\n" for name, value in values.items())
+    return f"  -- {comment}\n{''.join(lines)}\n"
+
+
+def vhdl_package() -> str:
+    identity = {
+        "MLP_CORE_ID": CORE_ID,
+        "MLP_CORE_VERSION": CORE_VERSION,
+        "MLP_ADDRESS_WIDTH": ADDRESS_WIDTH,
+        "MLP_DEEPEST": DEEPEST,
+        "MLP_FIRST_GUARDED": min(register for register in Register if register.guarded) // 4,
+    }
+    return (
+        "-- The MLP core's register map. Generated from perceptrix.mlp.registers by `make registers`.\n\n"
+        "package px_mlp_registers_pkg is\n\n"
+        + _constants("The map", identity)
+        + _constants("Word addresses", {f"REG_{register.name}": register // 4 for register in Register})
+        + _constants("Bit numbers", {name: bit for name, bit, _ in _bits()})
+        + _constants("The lowest bit of each field", {f"MODE_{f.name.upper()}": f.shift for f in MODE_FIELDS})
+        + "end package px_mlp_registers_pkg;\n"
+    )
+
+
+def manual_tables() -> str:
+    rows = ["| Offset | Register | Access | Meaning |", "|---|---|---|---|"]
+    rows += [
+        f"| 0x{at:02X} | `{at.name}` | {at.access}{', guarded' * at.guarded} | {at.meaning} |"
+        for at in Register
+    ]
+    rows += ["", "| Name | Bits | Meaning |", "|---|---|---|"]
+    rows += [f"| `{name}` | {bit} | {meaning} |" for name, bit, meaning in _bits()]
+    for name, shift, width, meaning in MODE_FIELDS:
+        bits = f"{shift + width - 1}:{shift}" if width > 1 else shift
+        rows.append(f"| `MODE_{name.upper()}` | {bits} | {meaning} |")
+    return "\n".join(rows) + "\n"

@@ -1,0 +1,97 @@
+"""The MLP core's AXI4-Lite registers: the one definition behind the VHDL, the C header and the manual."""
+
+from enum import IntEnum, IntFlag
+from typing import NamedTuple, Self
+
+CORE_ID = int.from_bytes(b"PXML", "big")
+CORE_VERSION = 1
+ADDRESS_WIDTH = 8
+DEEPEST = 32  # The hidden layers that the map has room for
+
+
+class Register(IntEnum):
+    """Byte offsets. A guarded access waits for the sample in progress to finish."""
+
+    access: str
+    guarded: bool
+    meaning: str
+
+    def __new__(cls, offset: int, access: str = "", guarded: bool = False, meaning: str = "") -> Self:
+        register = int.__new__(cls, offset)
+        register._value_ = offset
+        register.access, register.guarded, register.meaning = access, guarded, meaning
+        return register
+
+    ID = 0x00, "r", False, 'The letters "PXML"'
+    VERSION = 0x04, "r", False, "The version of this map"
+    LANES = 0x08, "r", False, "The generic LANES"
+    MAX_INPUTS = 0x0C, "r", False, "The generic MAX_INPUTS"
+    MAX_HIDDEN = 0x10, "r", False, "The generic MAX_HIDDEN"
+    MAX_HIDDEN_LAYERS = 0x14, "r", False, "The generic MAX_HIDDEN_LAYERS"
+    MAX_OUTPUTS = 0x18, "r", False, "The generic MAX_OUTPUTS"
+    MAX_SAMPLES_PER_ITERATION = 0x1C, "r", False, "The generic MAX_SAMPLES_PER_ITERATION"
+    STATUS = 0x20, "r", False, "The STATUS bits"
+    CONTROL = 0x24, "rw", False, "The CONTROL bits"
+    FLAGS = 0x28, "rw", False, "The sticky FLAG bits; writing a 1 clears one"
+    ANSWERED = 0x2C, "r", False, "Samples answered since reset"
+    LEARNED = 0x30, "r", False, "Samples learned from since reset"
+    REJECTED = 0x34, "r", False, "Training samples rejected since reset"
+    MODE = 0x40, "rw", True, "The MODE fields"
+    INPUTS = 0x44, "rw", True, "Inputs, from 1"
+    OUTPUTS = 0x48, "rw", True, "Outputs, from 1"
+    HIDDEN_LAYERS = 0x4C, "rw", True, "Hidden layers, from 0"
+    LEARNING_RATE = 0x50, "rw", True, "The learning rate, binary32"
+    DECAY = 0x54, "rw", True, "The alpha of Eq. 9, binary32"
+    ITERATION = 0x58, "rw", True, "Iterations finished, binary32"
+    SAMPLES_PER_ITERATION = 0x5C, "rw", True, "Samples between steps of Eq. 9; 0 keeps the rate fixed"
+    POSITION = 0x60, "rw", True, "Samples learned in this iteration"
+    REWIND = 0x64, "w", True, "Moves WEIGHT and SCALING to their first words, as writing any size does"
+    WEIGHT = 0x68, "rw", True, "The next weight: by layer, then neuron, then input, with the bias last"
+    SCALING = 0x6C, "rw", True, "The next of (scale, shift) for each input, each target, each output"
+    HIDDEN_SIZE = 0x80, "rw", True, "Neurons in the first hidden layer, from 1; the next follow 4 bytes apart"
+
+
+class Status(IntFlag):
+    BUSY = 1
+
+
+class Control(IntFlag):
+    PAUSE = 1
+
+
+class Flag(IntFlag):
+    EARLY_LAST = 1
+    LATE_LAST = 2
+    NOT_FINITE = 4
+    OVERFLOW = 8
+    INTERRUPTED = 16
+    REFUSED = 32
+
+
+BIT_MEANINGS: list[tuple[Status | Control | Flag, str]] = [
+    (Status.BUSY, "A sample is being received, answered or learned from"),
+    (Control.PAUSE, "Start no new sample"),
+    (Flag.EARLY_LAST, "A packet was too short, and was dropped"),
+    (Flag.LATE_LAST, "A packet was too long, and was dropped"),
+    (Flag.NOT_FINITE, "A training sample held or led to a NaN or an infinity, and changed no weight"),
+    (Flag.OVERFLOW, "An update stored a weight that is not finite"),
+    (Flag.INTERRUPTED, "A reset cut an update short; reset does not clear this flag"),
+    (Flag.REFUSED, "A register access was answered with SLVERR"),
+]
+
+
+class Field(NamedTuple):
+    """Bits of the MODE register."""
+
+    name: str  # Also the attribute of MlpNetwork that it holds
+    shift: int
+    width: int
+    meaning: str
+
+
+MODE_FIELDS = (
+    Field("hidden_activation", 0, 3, "0 sigmoid, 1 Eq. 7, 2 tanh, 3 ReLU, 4 linear"),
+    Field("output_activation", 4, 3, "Likewise"),
+    Field("loss", 8, 1, "0 cross-entropy, 1 squared error"),
+    Field("classifier", 9, 1, "1 ends each result with the class number"),
+)
