@@ -1,0 +1,132 @@
+"""How the cells of a table row become the features that a network was trained on."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, NonNegativeInt, model_validator
+
+Features = NDArray[np.float64]
+
+# A feature saturates at this multiple of the largest one in training, so that no sum can overflow.
+HEADROOM = 2.0**20
+
+
+class Record(BaseModel):
+    """A part of a model that is stored as it is declared."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="strings", defer_build=True)
+
+
+class NumberColumn(Record):
+    """One feature, (value - origin) * scale. The two differ from 0 and 1 only where binary32 needs it."""
+
+    kind: Literal["number"] = "number"
+    position: NonNegativeInt
+    low: FiniteFloat
+    high: FiniteFloat
+    fill: FiniteFloat  # Stands in for a missing cell.
+    origin: FiniteFloat = 0.0
+    scale: Annotated[FiniteFloat, Field(gt=0)] = 1.0
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    @property
+    def limit(self) -> float:
+        largest = max(abs(self.low - self.origin), abs(self.high - self.origin)) * self.scale
+        return min((largest or 1.0) * HEADROOM, float(np.finfo(np.float64).max))
+
+    def encode(self, values: Features) -> Features:
+        """The feature of each value, where NaN is a missing cell."""
+        with np.errstate(over="ignore"):
+            features = (np.where(np.isnan(values), self.fill, values) - self.origin) * self.scale
+        return np.clip(features, -self.limit, self.limit)
+
+
+class TextColumn(Record):
+    """One feature for each category: 1 where the cell spells it, and 0 for any other cell."""
+
+    kind: Literal["text"] = "text"
+    position: NonNegativeInt
+    categories: tuple[str, ...] = Field(min_length=1)
+    baseline: str | None = None  # In a column of two words, the one that needs no feature
+
+    @property
+    def width(self) -> int:
+        return len(self.categories)
+
+
+Column = Annotated[NumberColumn | TextColumn, Field(discriminator="kind")]
+
+
+class Encoding(Record):
+    """The layout of the training table, and what was done with each column."""
+
+    names: tuple[str, ...]  # Of all columns, used or not
+    has_header: bool
+    columns: tuple[Column, ...] = Field(min_length=1)  # Those that the network sees
+    targets: tuple[NonNegativeInt, ...]  # Positions
+    # A regression network learns (target - target_origin) * target_scale.
+    target_origin: FiniteFloat = 0.0
+    target_scale: Annotated[FiniteFloat, Field(gt=0)] = 1.0
+
+    @model_validator(mode="after")
+    def _check_positions(self) -> Self:
+        positions = [*(column.position for column in self.columns), *self.targets]
+        if max(positions) >= len(self.names) or len(set(positions)) < len(positions):
+            raise ValueError("each column must have a position of its own among the names")
+        return self
+
+    @classmethod
+    def of_numbers(cls, examples: Features, names: Sequence[str] | None, n_targets: int) -> Self:
+        """Columns of numbers with the ranges of `examples`, followed by the targets."""
+        width = examples.shape[1]
+        spreads = np.nanpercentile(examples, [0, 50, 100], axis=0).T
+        columns = [
+            NumberColumn(position=position, low=low, fill=middle, high=high)
+            for position, (low, middle, high) in enumerate(spreads)
+        ]
+        numbered = numbered_names(width + n_targets)
+        return cls(
+            names=numbered if names is None else (*map(str, names), *numbered[width:]),
+            has_header=names is not None,
+            columns=tuple(columns),
+            targets=tuple(range(width, width + n_targets)),
+        )
+
+    @property
+    def n_features(self) -> int:
+        return sum(column.width for column in self.columns)
+
+    @property
+    def feature_names(self) -> list[str]:
+        """The users' own text: escape it for wherever it goes."""
+        found = []
+        for column in self.columns:
+            name = self.names[column.position]
+            if isinstance(column, TextColumn):
+                found += [f"{name} = {category}" for category in column.categories]
+            else:
+                found.append(name)
+        return found
+
+    def random_features(self, rows: int, seed: int = 0) -> Features:
+        """Rows drawn evenly from the training ranges. A model keeps none of its users' own rows."""
+        rng = np.random.default_rng(seed)
+        parts = []
+        for column in self.columns:
+            if isinstance(column, TextColumn):
+                chosen = rng.integers(column.width + (column.baseline is not None), size=(rows, 1))
+                parts.append((chosen == np.arange(column.width)).astype(np.float64))
+            else:
+                share = rng.random((rows, 1))
+                parts.append(column.encode(column.low * (1 - share) + column.high * share))
+        return np.hstack(parts)
+
+
+def numbered_names(width: int) -> tuple[str, ...]:
+    """What the columns of a table without a header are called."""
+    return tuple(f"column {number}" for number in range(1, width + 1))

@@ -1,0 +1,114 @@
+"""A trained network with all that stands between it and a table."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from perceptrix.cascade.network import CascadeNetwork
+from perceptrix.cascade.quantiser import Quantiser
+from perceptrix.encoding import Encoding, Features
+from perceptrix.errors import InputError
+from perceptrix.mlp.network import MlpNetwork
+from perceptrix.training_record import Training
+
+Network = CascadeNetwork | MlpNetwork
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """cells -> `encoding` -> features -> `core_inputs` -> `network` -> class number -> `labels`."""
+
+    network: Network
+    quantiser: Quantiser | None  # A cascade's
+    encoding: Encoding
+    labels: tuple[str, ...] | None  # As the table spelled them; None for regression
+    training: Training | None = None
+
+    def __post_init__(self) -> None:
+        inputs, outputs = _ends(self.network)
+        if self.encoding.n_features != inputs:
+            raise InputError(f"the network takes {inputs} inputs, not {self.encoding.n_features}")
+        if (self.labels is not None) != _classifies(self.network):
+            raise InputError("a classifier must have labels, and a regression network none")
+        if self.labels is not None and len(self.labels) != outputs:
+            raise InputError(f"the network has {outputs} classes, but there are {len(self.labels)} labels")
+
+    @classmethod
+    def from_network(
+        cls,
+        network: Network,
+        quantiser: Quantiser | None = None,
+        *,
+        labels: Sequence[object] | None = None,
+        names: Sequence[str] | None = None,
+        examples: ArrayLike | None = None,
+    ) -> Self:
+        """A model for tables that hold the network's inputs, as numbers, and then its targets.
+
+        Without a quantiser a cascade takes its integers as they are. Classes are numbered from 0 unless
+        there are `labels`. Rows of `examples` give each input's range and the median that fills a
+        missing cell; without them both are inferred from the network's scaling.
+        """
+        inputs, outputs = _ends(network)
+        if isinstance(network, CascadeNetwork) and quantiser is None:
+            quantiser = Quantiser(network.input_bits, np.zeros(inputs), np.ones(inputs))
+        if labels is None and _classifies(network):
+            labels = range(outputs)
+        rows = _usual_range(network, quantiser) if examples is None else np.asarray(examples, np.float64)
+        encoding = Encoding.of_numbers(rows, names, n_targets=1 if _classifies(network) else outputs)
+        return cls(network, quantiser, encoding, None if labels is None else tuple(map(str, labels)))
+
+    @classmethod
+    def from_estimator(cls, estimator: Any, examples: ArrayLike | None = None) -> Self:
+        """The model of a fitted CascadeClassifier, OnlineMLPClassifier or OnlineMLPRegressor."""
+        if not hasattr(estimator, "network_"):
+            raise InputError(f"expected a fitted Perceptrix estimator, got {type(estimator).__name__}")
+        return cls.from_network(
+            copy.deepcopy(estimator.network_),  # partial_fit would go on changing it.
+            getattr(estimator, "quantiser_", None),
+            labels=getattr(estimator, "classes_", None),
+            names=getattr(estimator, "feature_names_in_", None),
+            examples=examples,
+        )
+
+    @property
+    def kind(self) -> Literal["cascade", "mlp"]:
+        return "cascade" if isinstance(self.network, CascadeNetwork) else "mlp"
+
+    @property
+    def n_neurons(self) -> int:
+        network = self.network
+        return network.n_neurons if isinstance(network, CascadeNetwork) else sum(network.sizes[1:])
+
+    def core_inputs(self, features: Features) -> NDArray[Any]:
+        """The words on the core's input stream: integers for a cascade, binary32 for an MLP."""
+        if self.quantiser is not None:
+            return self.quantiser(features)
+        largest = np.finfo(np.float32).max
+        return np.clip(features, -largest, largest).astype(np.float32)
+
+
+def _ends(network: Network) -> tuple[int, int]:
+    """The number of inputs, and of classes or outputs."""
+    if isinstance(network, CascadeNetwork):
+        return network.n_inputs, network.n_classes
+    return network.sizes[0], network.sizes[-1]
+
+
+def _classifies(network: Network) -> bool:
+    return isinstance(network, CascadeNetwork) or network.classifier
+
+
+def _usual_range(network: Network, quantiser: Quantiser | None) -> Features:
+    """Two rows: the ends of a quantiser's range, or what an MLP scales to -2 and 2."""
+    if isinstance(network, MlpNetwork):
+        scales, shifts = network.input_scaling.astype(np.float64).T
+        return (np.array([[-2.0], [2.0]]) - shifts) / np.where(scales == 0, 1, scales)
+    assert quantiser is not None
+    limit = 1 << (quantiser.bits - 1)
+    scales = np.where(quantiser.scales == 0, 1, quantiser.scales)
+    return np.array([[-limit], [limit - 1]]) / scales + quantiser.offsets

@@ -1,0 +1,85 @@
+"""What commands show: results on standard output, notes and progress on standard error."""
+
+import json
+import re
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+
+from perceptrix.progress import Progress
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the results as one JSON object.")]
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_SECONDS_BETWEEN_LOG_LINES = 10
+
+
+def show(text: str) -> None:
+    """Print a result."""
+    print(_harmless(text), flush=True)
+
+
+def note(text: str) -> None:
+    """Print something that is no result."""
+    print(_harmless(text), file=sys.stderr, flush=True)
+
+
+def show_results(results: Mapping[str, object], text: str, as_json: bool) -> None:
+    """Print `results` for a program, or `text` for a person."""
+    if as_json:
+        print(json.dumps(results, allow_nan=False), flush=True)
+    else:
+        show(text)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """An observer that draws a bar on a terminal, and writes a line now and then to a log."""
+    if not sys.stderr.isatty():
+        yield _log_lines()
+        return
+
+    from rich import progress
+    from rich.console import Console
+
+    bars = progress.Progress(
+        progress.SpinnerColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+
+    def observe(task: str, done: int, total: int | None) -> None:
+        if [(shown.description, shown.total) for shown in bars.tasks] != [(task, total)]:
+            for old in bars.task_ids:
+                bars.remove_task(old)
+            bars.add_task(task, total=total)
+        bars.update(bars.task_ids[0], completed=done)
+
+    with bars:
+        yield observe
+
+
+def _log_lines() -> Progress:
+    last = time.monotonic()
+
+    def observe(task: str, done: int, total: int | None) -> None:
+        nonlocal last
+        if time.monotonic() - last >= _SECONDS_BETWEEN_LOG_LINES:
+            last = time.monotonic()
+            note(f"{task}: {done:,} of {total:,}" if total else task)
+
+    return observe
+
+
+def _harmless(text: str) -> str:
+    """Names and labels come from files, and must not steer the terminal."""
+    return _CONTROL_CHARACTERS.sub(lambda found: repr(found[0])[1:-1], text)
