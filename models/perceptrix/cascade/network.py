@@ -1,11 +1,14 @@
 """The golden model of the cascade: what both cores compute, on integers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
+
+_CHUNK_CELLS = 1 << 17  # Rows are classified in blocks that stay in the cache.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +48,34 @@ class CascadeNetwork:
 
     def chain_outputs(self, inputs: Integers) -> NDArray[np.bool_]:
         """Eqs. 15 to 21, as (rows, chains)."""
-        starts = np.cumsum((0, *self.chain_lengths[:-1]))
-        return np.logical_xor.reduceat(self.sums(inputs) > 0, starts, axis=1)
+        return self._chains(self.sums(inputs).T > 0).T
 
     def classify(self, inputs: Integers) -> Integers:
         """The class number of each row of quantised inputs."""
-        if self.code is None:
-            return self.sums(inputs).argmax(axis=1)
-        fired = self.chain_outputs(inputs).astype(np.int64)
-        contradictions = fired @ (self.code < 0).T + (1 - fired) @ (self.code > 0).T
-        return contradictions.argmin(axis=1)
+        weights, biases = self.weights.astype(self._exact_type), self.biases.astype(self._exact_type)
+        classes = np.empty(len(inputs), np.int64)
+        step = max(16, _CHUNK_CELLS // max(self.n_inputs, self.n_neurons))
+        for start in range(0, len(inputs), step):
+            sums = weights @ inputs[start : start + step].astype(self._exact_type).T + biases[:, None]
+            if self.code is None:
+                classes[start : start + step] = sums.argmax(axis=0)
+            else:
+                classes[start : start + step] = self._contradictions(self.code, sums > 0).argmin(axis=0)
+        return classes
+
+    @cached_property
+    def _exact_type(self) -> type:
+        """The fastest type that holds every partial sum exactly. NumPy has BLAS only for floats."""
+        reach = np.abs(self.weights.astype(np.float64)).sum(axis=1) * 2.0 ** (self.input_bits - 1)
+        largest = (reach + np.abs(self.biases.astype(np.float64))).max()
+        return np.float32 if largest < 2**24 else np.float64 if largest < 2**52 else np.int64
+
+    def _chains(self, fired: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """From (neurons, rows) to (chains, rows)."""
+        chains = np.split(fired, np.cumsum(self.chain_lengths[:-1], dtype=np.intp))
+        return np.array([np.logical_xor.reduce(chain) for chain in chains])
+
+    def _contradictions(self, code: Integers, fired: NDArray[np.bool_]) -> NDArray[np.float32]:
+        """(classes, rows). Silent chains contradict each +1; a chain that fires takes its entry off that."""
+        when_silent = (code > 0).sum(axis=1, keepdims=True, dtype=np.float32)
+        return when_silent - code.astype(np.float32) @ self._chains(fired).astype(np.float32)
