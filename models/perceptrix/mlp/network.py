@@ -1,7 +1,10 @@
 """All that an MLP core holds: weights, scalings and settings."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,3 +42,26 @@ class MlpNetwork:
     def sizes(self) -> tuple[int, ...]:
         """Inputs, hidden layers, outputs."""
         return (self.layers[0].shape[1] - 1, *(len(layer) for layer in self.layers))
+
+    def copy(self) -> "MlpNetwork":
+        """A network that can learn without changing this one."""
+        return replace(self, layers=[layer.copy() for layer in self.layers])
+
+
+def identity_scaling(values: int) -> Floats:
+    return np.tile(np.array([1, 0], np.float32), (values, 1))
+
+
+def unscaled_network(layers: list[Floats], **settings: Any) -> MlpNetwork:
+    """A network of these layers with identity scalings; `settings` are `MlpNetwork`'s other fields."""
+    inputs, outputs = layers[0].shape[1] - 1, len(layers[-1])
+    return MlpNetwork(
+        layers, identity_scaling(inputs), identity_scaling(outputs), identity_scaling(outputs), **settings
+    )
+
+
+def random_network(sizes: Sequence[int], seed: int | np.random.Generator, **settings: Any) -> MlpNetwork:
+    """The paper's starting point: an unscaled network with weights drawn evenly from [-1, 1]."""
+    rng = np.random.default_rng(seed)
+    layers = [rng.uniform(-1, 1, (neurons, inputs + 1)) for inputs, neurons in pairwise(sizes)]
+    return unscaled_network([layer.astype(np.float32) for layer in layers], **settings)
