@@ -1,0 +1,35 @@
+"""Drivers, scoreboards and runners that show that a design equals its golden model, bit for bit."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from perceptrix_verif.bench import Bench, Hang, ProtocolError, Response
+    from perceptrix_verif.design import Design, Pins, listed_files
+    from perceptrix_verif.runner import simulate
+    from perceptrix_verif.scoreboard import Mismatch, check, compare
+    from perceptrix_verif.words import pack
+
+__all__ = [
+    "Bench",
+    "Design",
+    "Hang",
+    "Mismatch",
+    "Pins",
+    "ProtocolError",
+    "Response",
+    "check",
+    "compare",
+    "listed_files",
+    "pack",
+    "simulate",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command line's --help does not wait for NumPy."""
+    if name in __all__:
+        for home in ("design", "words", "scoreboard", "bench", "runner"):
+            if hasattr(module := import_module(f"{__name__}.{home}"), name):
+                return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

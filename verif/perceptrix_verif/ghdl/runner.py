@@ -1,0 +1,148 @@
+"""Launching GHDL on a job, through cocotb-test."""
+
+import json
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import warnings
+from collections import deque
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+from cocotb_test.simulator import Ghdl
+
+from perceptrix.errors import ToolError
+from perceptrix.progress import Progress
+from perceptrix.rtl_files import LIBRARY
+from perceptrix_verif import tools
+from perceptrix_verif.ghdl import FOLDER_VARIABLE, JOB_FILE, OUTCOME_FILE, PROGRESS_MARK
+from perceptrix_verif.ghdl.build import OPTIONS, build
+from perceptrix_verif.job import Job, Scenario
+
+LOG_LINES = 400
+
+
+class SimulationFailure(AssertionError):
+    """The simulation ended before its scenario did: a VHDL assertion, a bound check or a time-out."""
+
+
+class _Launcher(Ghdl):
+    """cocotb-test on a design that is already built, with a time limit and without its hold on the process."""
+
+    def __init__(self, job: Job, folder: Path, waves: Path | None, timeout: float | None, progress: Progress):
+        # A failed `severity error` or PSL assertion would otherwise pass.
+        options = ["--assert-level=error", "--ieee-asserts=disable-at-0", *job.design.generic_options()]
+        with warnings.catch_warnings():
+            super().__init__(
+                toplevel=f"{LIBRARY}.{job.design.top.lower()}",
+                module="perceptrix_verif.ghdl.entry",
+                toplevel_lang="vhdl",
+                compile_args=OPTIONS,
+                sim_args=options + ([f"--fst={waves.resolve()}"] if waves else []),
+                sim_build=folder,
+                work_dir=build(job.design),
+                waves=False,
+            )
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, self.old_sigint_h)
+            signal.signal(signal.SIGTERM, self.old_sigterm_h)
+        self.seed, self.timeout, self.progress = job.seed, timeout, progress
+        self.log: deque[str] = deque(maxlen=LOG_LINES)
+
+    def outdated(self, output: str, dependencies: object) -> bool:
+        return False
+
+    def set_env(self) -> None:
+        super().set_env()
+        # Settings that a user keeps for other benches, a test filter above all, must not reach this one.
+        for name in ("COCOTB_TEST_FILTER", "COCOTB_TESTCASE", "TESTCASE", "PYTHONHOME"):
+            self.env.pop(name, None)
+        self.env |= {
+            FOLDER_VARIABLE: self.sim_dir,
+            "PYTHONPATH": os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path),
+            "COCOTB_RESULTS_FILE": str(Path(self.sim_dir, "results.xml")),
+            "COCOTB_RANDOM_SEED": str(self.seed),
+            "COCOTB_LOG_LEVEL": "WARNING",
+            "GPI_LOG_LEVEL": "ERROR",
+            "COCOTB_TRUST_INERTIAL_WRITES": "1",
+            "COCOTB_REWRITE_ASSERTION_FILES": "",  # It would rewrite NumPy too, at every start.
+            "OPENBLAS_NUM_THREADS": "1",
+            # Where line counts go, if the design was built to count: its folder has been renamed since.
+            "GCOV_PREFIX": self.work_dir,
+            "GCOV_PREFIX_STRIP": "99",
+        }
+
+    def launch(self) -> int:
+        self.set_env()
+        (command,) = self.build_command()
+        with subprocess.Popen(
+            [tools.find("ghdl"), *command[1:]],
+            cwd=self.work_dir,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            process_group=0,  # The llvm and gcc back ends run the simulation as a child of `ghdl`.
+        ) as process:
+            watchdog = threading.Timer(self.timeout or threading.TIMEOUT_MAX, self._expire, [process])
+            watchdog.start()
+            try:
+                for line in process.stdout or ():
+                    if line.startswith(PROGRESS_MARK):
+                        self.progress(*json.loads(line.removeprefix(PROGRESS_MARK)))
+                    elif not line.startswith(("loading VPI module", "VPI module loaded")):
+                        self.log.append(line)
+            except BaseException:
+                os.killpg(process.pid, signal.SIGKILL)
+                raise
+            finally:
+                watchdog.cancel()
+        return process.returncode
+
+    def _expire(self, process: subprocess.Popen) -> None:
+        self.log.append(f"stopped after {self.timeout} s\n")
+        os.killpg(process.pid, signal.SIGKILL)
+
+
+def run(job: Job, waves: Path | None, timeout: float | None, progress: Progress) -> Any:
+    """Play the job. It passes only if the scenario is known to have returned and GHDL ended well."""
+    __tracebackhide__ = True
+    _require_libpython()
+    with tempfile.TemporaryDirectory(prefix="perceptrix-") as scratch:
+        folder = Path(scratch)
+        _send_by_value(job.scenario)
+        (folder / JOB_FILE).write_bytes(cloudpickle.dumps(job))
+        launcher = _Launcher(job, folder, waves, timeout, progress)
+        status = launcher.launch()
+        log = tools.excerpt("".join(launcher.log))
+        finished = (folder / OUTCOME_FILE).exists()
+        result, error = pickle.loads((folder / OUTCOME_FILE).read_bytes()) if finished else (None, None)
+    if error is None and (status or not finished):
+        raise SimulationFailure(f"the simulation of {job.design.top} broke off, with seed {job.seed}:\n{log}")
+    if log and "PYTEST_CURRENT_TEST" in os.environ:
+        print(log)
+    if error is not None:
+        raise error
+    return result
+
+
+def _send_by_value(scenario: Scenario) -> None:
+    """Have a test's scenario travel as code, so the simulator imports only what the scenario itself names."""
+    module = getattr(scenario, "__module__", "")
+    if module in sys.modules and not module.startswith("perceptrix_verif."):
+        cloudpickle.register_pickle_by_value(sys.modules[module])
+
+
+def _require_libpython() -> None:
+    from find_libpython import find_libpython
+
+    if find_libpython() is None:
+        command = tools.install_command("libpython")
+        raise ToolError(f"cocotb needs Python's shared library. Install it with: {command}")
