@@ -1,0 +1,148 @@
+-- a * b in IEEE 754 binary32: round to nearest even, with subnormals.
+-- It takes new operands on every clock; the result follows FP32_MUL_LATENCY clocks later.
+--
+-- Subnormal operands are not normalized first: px_fp32_round normalizes their product instead. A product
+-- that has to move right enters it 32 places too low, so that one left shifter serves both ways.
+
+library ieee;
+  use ieee.std_logic_1164.all;
+  use ieee.numeric_std.all;
+
+library perceptrix;
+  use perceptrix.px_fp32_pkg.all;
+
+entity px_fp32_mul is
+  port (
+    clk    : in    std_logic;
+    a      : in    fp32_t;
+    b      : in    fp32_t;
+    result : out   fp32_t
+  );
+end entity px_fp32_mul;
+
+architecture rtl of px_fp32_mul is
+
+  -- Each partial product fits a 16x16 multiplier, and a VHDL integer, which simulates several times faster.
+  constant A_SPLIT : positive := 15;
+  constant B_SPLIT : positive := 16;
+  constant A_REST  : positive := significand_t'length - A_SPLIT;
+  constant B_REST  : positive := significand_t'length - B_SPLIT;
+
+  type unpack_t is record
+    sign      : std_logic;
+    exponents : unsigned(8 downto 0);
+    special   : std_logic;
+    nan       : std_logic;
+    a_low     : natural range 0 to 2 ** A_SPLIT - 1;
+    a_high    : natural range 0 to 2 ** A_REST - 1;
+    b_low     : natural range 0 to 2 ** B_SPLIT - 1;
+    b_high    : natural range 0 to 2 ** B_REST - 1;
+  end record unpack_t;
+
+  type multiply_t is record
+    sign      : std_logic;
+    exponent  : unsigned(9 downto 0); -- Two's complement
+    special   : std_logic;
+    nan       : std_logic;
+    low_low   : natural;
+    high_low  : natural range 0 to 2 ** (A_REST + B_SPLIT) - 1;
+    low_high  : natural range 0 to 2 ** (A_SPLIT + B_REST) - 1;
+    high_high : natural range 0 to 2 ** (A_REST + B_REST) - 1;
+  end record multiply_t;
+
+  type sum_t is record
+    sign     : std_logic;
+    exponent : exponent_t;
+    special  : std_logic;
+    nan      : std_logic;
+    product  : unsigned(56 downto 0);
+  end record sum_t;
+
+  signal unpacked   : unpack_t;
+  signal multiplied : multiply_t;
+  signal summed     : sum_t;
+
+begin
+
+  -- Hard multipliers need a register directly on both sides.
+  unpack : process (clk) is
+    variable a_bits : significand_t;
+    variable b_bits : significand_t;
+    variable a_zero : std_logic;
+    variable b_zero : std_logic;
+  begin
+    if rising_edge(clk) then
+      a_bits := to_01(significand_of(a));
+      b_bits := to_01(significand_of(b));
+      a_zero := not a_bits(23) and not (or a(fp32_fraction_bits));
+      b_zero := not b_bits(23) and not (or b(fp32_fraction_bits));
+
+      unpacked.sign      <= a(FP32_SIGN_BIT) xor b(FP32_SIGN_BIT);
+      unpacked.exponents <= ('0' & exponent_of(a)) + exponent_of(b);
+      unpacked.special   <= is_special(a) or is_special(b);
+      unpacked.nan       <= is_nan(a) or is_nan(b) or (is_special(a) and b_zero) or (is_special(b) and a_zero);
+      unpacked.a_low     <= to_integer(a_bits(A_SPLIT - 1 downto 0));
+      unpacked.a_high    <= to_integer(a_bits(a_bits'high downto A_SPLIT));
+      unpacked.b_low     <= to_integer(b_bits(B_SPLIT - 1 downto 0));
+      unpacked.b_high    <= to_integer(b_bits(b_bits'high downto B_SPLIT));
+    end if;
+  end process unpack;
+
+  multiply : process (clk) is
+  begin
+    if rising_edge(clk) then
+      multiplied.sign      <= unpacked.sign;
+      multiplied.exponent  <= ('0' & unpacked.exponents) - FP32_BIAS;
+      multiplied.special   <= unpacked.special;
+      multiplied.nan       <= unpacked.nan;
+      multiplied.low_low   <= unpacked.a_low * unpacked.b_low;
+      multiplied.high_low  <= unpacked.a_high * unpacked.b_low;
+      multiplied.low_high  <= unpacked.a_low * unpacked.b_high;
+      multiplied.high_high <= unpacked.a_high * unpacked.b_high;
+    end if;
+  end process multiply;
+
+  sum : process (clk) is
+    alias    negative : std_logic is multiplied.exponent(9);
+    variable cross    : unsigned(25 downto 0);
+    variable product  : unsigned(47 downto 0);
+  begin
+    if rising_edge(clk) then
+      cross                      := to_unsigned(multiplied.high_low, 26);
+      cross(25 downto 1)         := cross(25 downto 1) + to_unsigned(multiplied.low_high, 23);
+      product                    := to_unsigned(multiplied.high_high, 17) & to_unsigned(multiplied.low_low, 31);
+      product(47 downto A_SPLIT) := product(47 downto A_SPLIT) + cross;
+
+      summed.sign     <= multiplied.sign;
+      summed.nan      <= multiplied.nan;
+      summed.special  <= multiplied.special or
+                         (not negative and (multiplied.exponent(8) or (and multiplied.exponent(7 downto 0))));
+      summed.exponent <= multiplied.exponent(7 downto 0);
+      summed.product  <= product & to_unsigned(0, 9);
+      if negative = '1' then
+        summed.exponent(7 downto 5) <= "000";
+        summed.product              <= to_unsigned(0, 32) & product(47 downto 24) & (or product(23 downto 0));
+        -- More than 32 places to the right: left where it is, the product rounds to zero as it should.
+        if (and multiplied.exponent(7 downto 5)) = '0' then
+          summed.exponent(4) <= '0';
+          summed.exponent(3) <= '0';
+        end if;
+      end if;
+    end if;
+  end process sum;
+
+  normalize_and_round : entity perceptrix.px_fp32_round
+    generic map (
+      WIDTH => summed.product'length
+    )
+    port map (
+      clk       => clk,
+      sign      => summed.sign,
+      exponent  => summed.exponent,
+      magnitude => summed.product,
+      special   => summed.special,
+      nan       => summed.nan,
+      result    => result
+    );
+
+end architecture rtl;
