@@ -1,0 +1,258 @@
+-- The control unit: a sequencer, the machines that walk each kind of pass, and the pipeline of their
+-- operations.
+
+library ieee;
+  use ieee.std_logic_1164.all;
+
+library work;
+  use work.px_mlp_layout_pkg.all;
+  use work.px_mlp_op_pkg.all;
+
+entity px_mlp_control is
+  generic (
+    LIMITS : limits_t
+  );
+  port (
+    clk   : in    std_logic;
+    rst   : in    std_logic;
+    shape : in    shape_t;
+    mode  : in    mode_t;
+
+    s_axis_tvalid : in    std_logic;
+    s_axis_tready : out   std_logic;
+    s_axis_tlast  : in    std_logic;
+    s_axis_tuser  : in    std_logic;
+    received      : out   boolean;
+    early_last    : out   boolean;
+    late_last     : out   boolean;
+    room          : in    boolean; -- For another result
+
+    ends_iteration : in    boolean;
+    schedule_kind  : in    op_kind_t;
+    schedule_done  : in    boolean;
+
+    pause   : in    boolean;
+    claim   : in    boolean; -- The register port wants the core between two samples,
+    granted : out   boolean; -- has it,
+    starved : out   boolean; -- or could wait for ever, as a packet has stopped half way.
+    host_op : in    op_t;
+
+    phase : out   phase_t;
+    busy  : out   boolean;
+    ops   : out   stages_t
+  );
+end entity px_mlp_control;
+
+architecture rtl of px_mlp_control is
+
+  -- An operation's last effect, the overflow flag, comes this long after it.
+  constant DRAIN : positive := STAGE_WRITE + 2;
+
+  signal layer       : layer_t;
+  signal start       : boolean;
+  signal pass_done   : boolean;
+  signal may_start   : boolean;
+  signal in_packet   : boolean;
+  signal learn       : boolean;
+  signal beat        : boolean;
+  signal backward    : boolean;
+  signal settled     : boolean;
+  signal serial_kind : op_kind_t;
+
+  signal start_forward : boolean;
+  signal start_sweep   : boolean;
+  signal start_serial  : boolean;
+  signal forward_done  : boolean;
+  signal sweep_done    : boolean;
+  signal serial_done   : boolean;
+  signal intake_op     : op_t;
+  signal forward_op    : op_t;
+  signal sweep_op      : op_t;
+  signal serial_op     : op_t;
+
+  -- Who issues, decoded from the phase while a pass is set up
+  signal by_forward : boolean;
+  signal by_sweep   : boolean;
+  signal by_serial  : boolean;
+
+  signal issued    : op_t;
+  signal in_flight : op_pipeline_t(1 to STAGE_WRITE) := (others => NO_OP);
+  signal draining  : natural range 0 to DRAIN;
+
+begin
+
+  may_start <= phase = receiving and room and not (pause or claim);
+  beat      <= s_axis_tvalid = '1';
+  pass_done <= received or forward_done or sweep_done or serial_done or schedule_done;
+  busy      <= phase /= receiving or in_packet or draining /= 0;
+
+  start_forward <= start and by_forward;
+  start_sweep   <= start and by_sweep;
+  start_serial  <= start and by_serial;
+
+  sequencer : entity work.px_mlp_sequencer
+    generic map (
+      LIMITS => LIMITS
+    )
+    port map (
+      clk            => clk,
+      rst            => rst,
+      shape          => shape,
+      mode           => mode,
+      learn          => learn,
+      in_packet      => in_packet,
+      beat           => beat,
+      pass_done      => pass_done,
+      chain_settled  => settled,
+      ends_iteration => ends_iteration,
+      phase          => phase,
+      layer          => layer,
+      start          => start
+    );
+
+  intake : entity work.px_mlp_intake
+    generic map (
+      LIMITS => LIMITS
+    )
+    port map (
+      clk           => clk,
+      rst           => rst,
+      shape         => shape,
+      s_axis_tvalid => s_axis_tvalid,
+      s_axis_tready => s_axis_tready,
+      s_axis_tlast  => s_axis_tlast,
+      s_axis_tuser  => s_axis_tuser,
+      may_start     => may_start,
+      op            => intake_op,
+      in_packet     => in_packet,
+      done          => received,
+      learn         => learn,
+      early_last    => early_last,
+      late_last     => late_last
+    );
+
+  forward : entity work.px_mlp_forward
+    generic map (
+      LIMITS => LIMITS
+    )
+    port map (
+      clk   => clk,
+      rst   => rst,
+      layer => layer,
+      start => start_forward,
+      op    => forward_op,
+      done  => forward_done
+    );
+
+  sweep : entity work.px_mlp_sweep
+    generic map (
+      LIMITS => LIMITS
+    )
+    port map (
+      clk      => clk,
+      rst      => rst,
+      layer    => layer,
+      backward => backward,
+      start    => start_sweep,
+      op       => sweep_op,
+      done     => sweep_done,
+      settled  => settled
+    );
+
+  serial : entity work.px_mlp_serial
+    generic map (
+      LIMITS => LIMITS
+    )
+    port map (
+      clk   => clk,
+      rst   => rst,
+      layer => layer,
+      mode  => mode,
+      kind  => serial_kind,
+      start => start_serial,
+      op    => serial_op,
+      done  => serial_done
+    );
+
+  decode_phase : process (clk) is
+  begin
+    if rising_edge(clk) then
+      by_forward <= false;
+      by_sweep   <= false;
+      by_serial  <= true;
+      backward   <= phase = chaining;
+
+      case phase is
+        when activating =>
+          serial_kind <= activate;
+        when answering =>
+          serial_kind <= answer;
+        when subtracting =>
+          serial_kind <= subtract;
+        when sloping =>
+          serial_kind <= slope;
+        when weighing =>
+          serial_kind <= weigh;
+        when applying_rate =>
+          serial_kind <= apply_rate;
+        when propagating =>
+          serial_kind <= propagate;
+        when receiving | summing | chaining | updating | rescheduling =>
+          by_forward <= phase = summing;
+          by_sweep   <= phase = chaining or phase = updating;
+          by_serial  <= false;
+      end case;
+    end if;
+  end process decode_phase;
+
+  choose_issuer : process (all) is
+  begin
+    if by_forward then
+      issued <= forward_op;
+    elsif by_sweep then
+      issued <= sweep_op;
+    elsif by_serial then
+      issued <= serial_op;
+    elsif granted then
+      issued <= host_op;
+    else
+      issued <= intake_op;
+      if schedule_kind /= none then
+        issued.kind <= schedule_kind;
+      end if;
+    end if;
+  end process choose_issuer;
+
+  ops <= issued & in_flight;
+
+  advance : process (clk) is
+  begin
+    if rising_edge(clk) then
+      in_flight <= ops(0 to STAGE_WRITE - 1);
+      -- A store computes nothing, so it skips to the end of the pipeline, which is empty.
+      if host_op.kind = store then
+        in_flight(1).kind         <= none;
+        in_flight(STAGE_SUM).kind <= store;
+        in_flight(STAGE_SUM).word <= host_op.word;
+        in_flight(STAGE_SUM).lane <= host_op.lane;
+      end if;
+
+      if phase /= receiving or in_packet then
+        draining <= DRAIN;
+      elsif draining /= 0 then
+        draining <= draining - 1;
+      end if;
+
+      granted <= claim and not busy and s_axis_tready = '0';
+      starved <= in_packet and not beat;
+
+      if rst = '1' then
+        for stage in in_flight'range loop
+          in_flight(stage).kind <= none;
+        end loop;
+        draining <= 0;
+      end if;
+    end if;
+  end process advance;
+
+end architecture rtl;

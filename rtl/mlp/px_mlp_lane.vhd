@@ -1,0 +1,173 @@
+-- One lane: a memory of neurons, a multiplier and an adder.
+--
+-- Forward, the adder's pipeline is a ring that holds the partial sums of two neurons. Backward, a sum needs
+-- one weight from every lane, so the lanes form a chain: each adds its product to its neighbour's sum, and
+-- runs RING clocks behind it. Either way the order of the additions does not depend on the number of lanes.
+
+library ieee;
+  use ieee.std_logic_1164.all;
+
+library work;
+  use work.px_fp32_pkg.all;
+  use work.px_mlp_layout_pkg.all;
+  use work.px_mlp_op_pkg.all;
+
+entity px_mlp_lane is
+  generic (
+    CONTENTS : fp32_array_t;
+    HEAD     : boolean -- The head of the chain also computes x * y + z for the scalar unit.
+  );
+  port (
+    clk     : in    std_logic;
+    rst     : in    std_logic;
+    control : in    lane_control_t;
+
+    -- STAGE_OPERANDS
+    x     : in    fp32_t;
+    y     : in    fp32_t;
+    z     : in    fp32_t;
+    offer : in    boolean; -- Put the word that was read on `offered`
+
+    -- STAGE_WRITE
+    write      : in    boolean;
+    write_data : in    fp32_t; -- Unless the lane writes its own sum
+    overflow   : out   boolean;
+
+    link_in  : in    link_t;
+    link_out : out   link_t;
+    sum_in   : in    fp32_t;
+    sum      : out   fp32_t;
+
+    -- A word, or a sum of a chain that ends here; otherwise zero
+    offered     : out   fp32_t := FP32_ZERO;
+    chain_start : out   boolean;
+    chain_valid : out   boolean
+  );
+end entity px_mlp_lane;
+
+architecture rtl of px_mlp_lane is
+
+  type links_t is array (natural range <>) of link_t;
+
+  signal links : links_t(1 to STAGE_SUM) := (others => NO_LINK);
+
+  signal address  : natural range CONTENTS'range := 0;
+  signal word     : fp32_t;
+  signal delta    : fp32_t                       := FP32_ZERO;
+  signal factor_a : fp32_t                       := FP32_ZERO;
+  signal factor_b : fp32_t                       := FP32_ZERO;
+  signal product  : fp32_t;
+  signal addend_a : fp32_t                       := FP32_ZERO;
+  signal addend_b : fp32_t                       := FP32_ZERO;
+  signal last_sum : fp32_t                       := FP32_ZERO;
+  signal new_word : fp32_t;
+
+begin
+
+  new_word <= last_sum when control.write_own else write_data;
+
+  memory : entity work.px_mlp_ram
+    generic map (
+      CONTENTS => CONTENTS
+    )
+    port map (
+      clk           => clk,
+      write         => write,
+      write_address => control.write_word,
+      write_data    => new_word,
+      read_address  => address,
+      read_data     => word
+    );
+
+  follow_chain : process (clk) is
+  begin
+    if rising_edge(clk) then
+      links   <= link_in & links(1 to STAGE_SUM - 1);
+      address <= link_in.word when link_in.delta or link_in.term else control.word;
+
+      link_out <= NO_LINK;
+      if links(RING - 1).lanes_left > 0 then
+        link_out            <= links(RING - 1);
+        link_out.lanes_left <= links(RING - 1).lanes_left - 1;
+      end if;
+
+      if rst = '1' then
+        for stage in links'range loop
+          links(stage).delta <= false;
+          links(stage).term  <= false;
+        end loop;
+        link_out.delta <= false;
+        link_out.term  <= false;
+      end if;
+    end if;
+  end process follow_chain;
+
+  choose_factors : process (clk) is
+    variable scalar : boolean;
+  begin
+    if rising_edge(clk) then
+      scalar := HEAD and control.scalar;
+
+      factor_a <= x when control.update or scalar else word;
+      factor_b <= y when scalar else x when control.forward else delta;
+
+      if control.load_delta or links(STAGE_OPERANDS).delta then
+        delta <= word;
+      end if;
+    end if;
+  end process choose_factors;
+
+  multiplier : entity work.px_fp32_mul
+    port map (
+      clk    => clk,
+      a      => factor_a,
+      b      => factor_b,
+      result => product
+    );
+
+  choose_addends : process (clk) is
+    -- What a product will be added to waits here while the multiplier works.
+    variable waiting : fp32_array_t(STAGE_OPERANDS + 1 to STAGE_PRODUCT) := (others => FP32_ZERO);
+    -- The sums of the last clocks. A neuron's partial sums are two clocks apart.
+    variable earlier : fp32_array_t(1 to PARTIAL_SUMS) := (others => FP32_ZERO);
+  begin
+    if rising_edge(clk) then
+      addend_a <= gate(control.add_product, product)
+                  or gate(control.add_fold, earlier(PARTIAL_SUMS))
+                  or gate(control.add_net, earlier(PARTIAL_SUMS / 2));
+      addend_b <= gate(control.onto_ring, sum)
+                  or gate(control.onto_weight or (HEAD and control.onto_chain), waiting(STAGE_PRODUCT))
+                  or gate(control.onto_chain and not HEAD, sum_in);
+      last_sum <= sum;
+
+      earlier := sum & earlier(1 to earlier'high - 1);
+      if HEAD and not control.update then
+        waiting := z & waiting(waiting'low to waiting'high - 1);
+      else
+        waiting := word & waiting(waiting'low to waiting'high - 1);
+      end if;
+    end if;
+  end process choose_addends;
+
+  adder : entity work.px_fp32_add
+    port map (
+      clk    => clk,
+      a      => addend_a,
+      b      => addend_b,
+      result => sum
+    );
+
+  report_back : process (clk) is
+    variable ends_here : boolean;
+  begin
+    if rising_edge(clk) then
+      ends_here := links(STAGE_SUM).lanes_left = 0;
+
+      chain_start <= ends_here and links(STAGE_SUM).delta;
+      chain_valid <= ends_here and links(STAGE_SUM).term;
+      offered     <= gate(offer, word) or gate(ends_here and links(STAGE_SUM).term, sum);
+      overflow    <= write and not is_finite(last_sum);
+    end if;
+  end process report_back;
+
+end architecture rtl;

@@ -1,0 +1,177 @@
+-- The operations that the MLP's control unit issues, one a clock, and the pipeline that they go down.
+--
+-- The pipeline never stalls and never checks a dependency: the control unit leaves the gaps, and works
+-- them out from the stage numbers here.
+
+library ieee;
+  use ieee.std_logic_1164.all;
+
+library work;
+  use work.px_fp32_pkg.all;
+  use work.px_mlp_layout_pkg.all;
+  use work.px_mlp_registers_pkg.all;
+
+package px_mlp_op_pkg is
+
+  -- o is a node's output, e its error, and g the learning rate times its delta.
+  type op_kind_t is (
+    none,
+    -- One value at a time, on lane 0
+    scale_input,  -- o = x * scale + shift
+    scale_target, -- e = t * scale + shift
+    answer,       -- result = o * scale + shift
+    subtract,     -- e = e - o
+    slope,        -- f' from o (Eq. 8)
+    weigh,        -- e = e * f' (Eq. 3)
+    apply_rate,   -- g = e * rate
+    propagate,    -- g = e * f' (Eq. 4)
+    count,        -- iteration + 1
+    divisor,      -- iteration * alpha + 1 (Eq. 9)
+    -- On the activation unit
+    activate, -- o = f(net) (Eq. 2)
+    -- On all lanes at once
+    term,       -- partial sum + w * o (Eq. 1)
+    blank,      -- A partial sum that has no term
+    fold,       -- Four partial sums into two
+    store_net,  -- Two into one
+    load_delta, -- Fetch g
+    update,     -- w = w + g * o (Eqs. 5 and 6)
+    -- On one lane after another
+    chain_delta, -- Fetch g
+    chain_term,  -- e = e + w * g (the sum of Eq. 4)
+    -- For the register port
+    fetch,
+    store
+  );
+
+  -- The passes over a sample
+  type phase_t is (
+    receiving, summing, activating, answering, subtracting, sloping, weighing, applying_rate, chaining,
+    propagating, updating, rescheduling
+  );
+
+  type op_t is record
+    kind       : op_kind_t;
+    word       : index_t; -- In a lane's memory
+    lane       : index_t; -- The neuron's lane; of several neurons, the last one's
+    node       : index_t;
+    scaling    : index_t;
+    activation : activation_t;
+    first      : boolean; -- Starts a sum, a layer or a sample
+    last       : boolean; -- Ends a layer, or a sample's update
+    bias       : boolean; -- Takes 1 in place of o
+  end record op_t;
+
+  constant NO_OP : op_t := (none, 0, 0, 0, 0, ACTIVATION_SIGMOID, false, false, false);
+
+  -- Stage 0 is the clock in which an operation is issued.
+  constant STAGE_NODES    : natural := 2;                  -- The node memories' data
+  constant STAGE_OPERANDS : natural := 3;                  -- The lanes' data, and x
+  constant STAGE_NET      : natural := STAGE_OPERANDS + 2; -- One lane's word, gathered
+  constant STAGE_PRODUCT  : natural := STAGE_OPERANDS + 1 + FP32_MUL_LATENCY;
+  constant STAGE_SUM      : natural := STAGE_PRODUCT + 1 + FP32_ADD_LATENCY;
+  constant STAGE_WRITE    : natural := STAGE_SUM + 1;
+
+  type op_pipeline_t is array (natural range <>) of op_t;
+
+  subtype stages_t is op_pipeline_t(0 to STAGE_WRITE);
+
+  -- Part of the arithmetic's specification: term i of a net goes to partial sum i mod 4.
+  constant PARTIAL_SUMS : positive := 4;
+
+  -- A sum comes back to the adder this many clocks later. Two neurons' partial sums fill the ring.
+  constant RING : positive := STAGE_SUM - STAGE_PRODUCT;
+
+  -- Clocks from an operation to the first that may read what it wrote: to a node, to a lane, and to a node
+  -- through a chain of one lane. Each further lane adds RING.
+  constant NODE_DELAY  : positive := STAGE_WRITE + 1;
+  constant LANE_DELAY  : positive := STAGE_WRITE;
+  constant CHAIN_DELAY : positive := STAGE_SUM + 3;
+
+  -- A chain operation, as one lane hands it to the next.
+  type link_t is record
+    delta      : boolean;
+    term       : boolean;
+    word       : index_t;
+    lanes_left : index_t;
+  end record link_t;
+
+  constant NO_LINK : link_t := (false, false, 0, 0);
+
+  -- What all lanes are told. With nothing set, a lane works for the chain.
+  type lane_control_t is record
+    -- Stage 0
+    word : index_t;
+    -- STAGE_OPERANDS
+    scalar     : boolean;
+    forward    : boolean;
+    update     : boolean;
+    load_delta : boolean;
+    -- STAGE_PRODUCT: the adder's two operands
+    add_product : boolean;
+    add_fold    : boolean;
+    add_net     : boolean;
+    onto_ring   : boolean;
+    onto_weight : boolean;
+    onto_chain  : boolean;
+    -- STAGE_WRITE
+    write_own  : boolean;
+    write_word : index_t;
+  end record lane_control_t;
+
+  type mode_t is record
+    hidden_activation : activation_t;
+    output_activation : activation_t;
+    squared_error     : boolean;
+    classifier        : boolean;
+  end record mode_t;
+
+  -- The registers of Eq. 9
+  type schedule_t is record
+    rate      : fp32_t;
+    decay     : fp32_t;
+    iteration : fp32_t;
+    samples   : natural;
+    position  : natural;
+  end record schedule_t;
+
+  -- A register write that has been checked and let through
+  type register_write_t is record
+    valid   : boolean;
+    address : natural range 0 to 2 ** (MLP_ADDRESS_WIDTH - 2) - 1;
+    data    : std_logic_vector(31 downto 0);
+  end record register_write_t;
+
+  -- Pulses, for the flags and counters
+  type events_t is record
+    early_last : boolean;
+    late_last  : boolean;
+    answered   : boolean;
+    learned    : boolean;
+    rejected   : boolean;
+    overflow   : boolean;
+  end record events_t;
+
+  function is_finite (value : fp32_t) return boolean;
+
+  -- For selecting with AND and OR, which needs no priority and gives +0 when nothing is chosen.
+  function gate (enable : boolean; value : fp32_t) return fp32_t;
+
+end package px_mlp_op_pkg;
+
+package body px_mlp_op_pkg is
+
+  function is_finite (value : fp32_t) return boolean is
+  begin
+    return is_special(value) = '0';
+  end function is_finite;
+
+  function gate (enable : boolean; value : fp32_t) return fp32_t is
+  begin
+    if enable then
+      return value;
+    end if;
+    return FP32_ZERO;
+  end function gate;
+
+end package body px_mlp_op_pkg;

@@ -1,0 +1,152 @@
+-- The network's sizes and mode, and the check that keeps every register within the core's limits.
+--
+-- Reset keeps them, as it keeps the weights: the one makes no sense without the other.
+
+library ieee;
+  use ieee.std_logic_1164.all;
+  use ieee.numeric_std.all;
+
+library work;
+  use work.px_fp32_pkg.all;
+  use work.px_math_pkg.all;
+  use work.px_mlp_layout_pkg.all;
+  use work.px_mlp_op_pkg.all;
+  use work.px_mlp_registers_pkg.all;
+
+entity px_mlp_settings is
+  generic (
+    LIMITS        : limits_t;
+    MAX_SAMPLES   : natural;
+    INITIAL_SHAPE : shape_t;
+    INITIAL_MODE  : std_logic_vector(31 downto 0)
+  );
+  port (
+    clk       : in    std_logic;
+    rst       : in    std_logic;
+    write     : in    register_write_t;
+    writable  : out   boolean; -- This address takes this data; a clock after both
+    reshaped  : out   boolean;
+    shape     : out   shape_t := INITIAL_SHAPE;
+    mode      : out   mode_t;
+    mode_word : out   std_logic_vector(31 downto 0);
+    pause     : out   boolean
+  );
+end entity px_mlp_settings;
+
+architecture rtl of px_mlp_settings is
+
+  subtype hidden_field is natural range MODE_HIDDEN_ACTIVATION + 2 downto MODE_HIDDEN_ACTIVATION;
+  subtype output_field is natural range MODE_OUTPUT_ACTIVATION + 2 downto MODE_OUTPUT_ACTIVATION;
+
+  function mode_bits (word : std_logic_vector(31 downto 0)) return std_logic_vector is
+    variable kept : std_logic_vector(31 downto 0) := (others => '0');
+  begin
+    kept(hidden_field)    := word(hidden_field);
+    kept(output_field)    := word(output_field);
+    kept(MODE_LOSS)       := word(MODE_LOSS);
+    kept(MODE_CLASSIFIER) := word(MODE_CLASSIFIER);
+    return kept;
+  end function mode_bits;
+
+  function is_mode (word : std_logic_vector(31 downto 0)) return boolean is
+  begin
+    return mode_bits(word) = word
+    and unsigned(word(hidden_field)) <= unsigned(ACTIVATION_LINEAR)
+                                        and unsigned(word(output_field)) <= unsigned(ACTIVATION_LINEAR);
+  end function is_mode;
+
+  -- Looking at the low bits alone keeps the comparators and the registers narrow.
+  function low_bits (word : std_logic_vector(31 downto 0); limit : natural) return natural is
+  begin
+    return to_integer(unsigned(word(bits_for(limit) - 1 downto 0)));
+  end function low_bits;
+
+  function at_most (word : std_logic_vector(31 downto 0); limit : natural) return boolean is
+  begin
+    return (or word(31 downto bits_for(limit))) = '0' and low_bits(word, limit) <= limit;
+  end function at_most;
+
+  function is_size (word : std_logic_vector(31 downto 0); limit : natural) return boolean is
+  begin
+    return at_most(word, limit) and low_bits(word, limit) /= 0;
+  end function is_size;
+
+  signal stored_shape : shape_t                       := INITIAL_SHAPE;
+  signal stored_mode  : std_logic_vector(31 downto 0) := INITIAL_MODE;
+
+begin
+
+  assert is_mode(INITIAL_MODE)
+    report "px_mlp_core: INITIAL_MODE is not a value of the MODE register"
+    severity failure;
+
+  shape     <= stored_shape;
+  mode_word <= stored_mode;
+  mode      <=
+  (
+    stored_mode(hidden_field),
+    stored_mode(output_field),
+    stored_mode(MODE_LOSS) = '1',
+    stored_mode(MODE_CLASSIFIER) = '1'
+  );
+
+  check : process (clk) is
+  begin
+    if rising_edge(clk) then
+      case write.address is
+        when REG_CONTROL | REG_FLAGS | REG_LEARNING_RATE | REG_REWIND | REG_WEIGHT | REG_SCALING =>
+          writable <= true;
+        when REG_MODE =>
+          writable <= is_mode(write.data);
+        when REG_INPUTS =>
+          writable <= is_size(write.data, LIMITS.inputs);
+        when REG_OUTPUTS =>
+          writable <= is_size(write.data, LIMITS.outputs);
+        when REG_HIDDEN_LAYERS =>
+          writable <= at_most(write.data, LIMITS.hidden_layers);
+        when REG_DECAY | REG_ITERATION =>
+          writable <= MAX_SAMPLES > 0 or write.data = FP32_ZERO;
+        when REG_SAMPLES_PER_ITERATION | REG_POSITION =>
+          writable <= at_most(write.data, MAX_SAMPLES);
+        when others =>
+          writable <= write.address >= REG_HIDDEN_SIZE
+                      and write.address < REG_HIDDEN_SIZE + LIMITS.hidden_layers
+                      and is_size(write.data, LIMITS.hidden);
+      end case;
+    end if;
+  end process check;
+
+  keep : process (clk) is
+  begin
+    if rising_edge(clk) then
+      reshaped <= false;
+      if write.valid then
+        if write.address = REG_CONTROL then
+          pause <= write.data(CONTROL_PAUSE) = '1';
+        elsif write.address = REG_MODE then
+          stored_mode <= mode_bits(write.data);
+        elsif write.address = REG_INPUTS then
+          stored_shape.inputs <= low_bits(write.data, LIMITS.inputs);
+          reshaped            <= true;
+        elsif write.address = REG_OUTPUTS then
+          stored_shape.outputs <= low_bits(write.data, LIMITS.outputs);
+          reshaped             <= true;
+        elsif write.address = REG_HIDDEN_LAYERS then
+          stored_shape.hidden_layers <= low_bits(write.data, LIMITS.hidden_layers);
+          reshaped                   <= true;
+        end if;
+        for hidden in 0 to LIMITS.hidden_layers - 1 loop
+          if write.address = REG_HIDDEN_SIZE + hidden then
+            stored_shape.hidden(hidden) <= low_bits(write.data, LIMITS.hidden);
+            reshaped                    <= true;
+          end if;
+        end loop;
+      end if;
+
+      if rst = '1' then
+        pause <= false;
+      end if;
+    end if;
+  end process keep;
+
+end architecture rtl;

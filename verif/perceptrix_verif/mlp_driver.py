@@ -1,0 +1,141 @@
+"""The Python driver of an MLP core, and its scoreboard: a golden model that follows what the core is sent."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from perceptrix.mlp import settings
+from perceptrix.mlp.network import Floats, MlpNetwork
+from perceptrix.mlp.registers import Flag, Register, Status
+from perceptrix_verif.bench import Bench
+from perceptrix_verif.design import Design
+from perceptrix_verif.packets import Packets
+from perceptrix_verif.scoreboard import Score, compare
+
+
+def core_design(*networks: Sequence[int], lanes: int, **generics: int) -> Design:
+    """The smallest px_mlp_core that holds each of these networks, which are given by their sizes."""
+    limits = {
+        "LANES": lanes,
+        "MAX_INPUTS": max(sizes[0] for sizes in networks),
+        "MAX_HIDDEN": max((size for sizes in networks for size in sizes[1:-1]), default=1),
+        "MAX_HIDDEN_LAYERS": max(len(sizes) - 2 for sizes in networks),
+        "MAX_OUTPUTS": max(sizes[-1] for sizes in networks),
+    }
+    return Design("px_mlp_core", limits | generics)
+
+
+class MlpDriver:
+    """Loads, feeds and reads a core through its buses."""
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+
+    async def load(self, network: MlpNetwork) -> None:
+        # A sample takes at most three clocks a weight, and a few hundred a layer and a neuron.
+        longest = 3 * settings.weight_count(network.sizes) + 300 * sum(network.sizes[1:])
+        self.bench.patience = max(self.bench.patience, 2 * longest)
+        for address, word in (settings.size_words(network.sizes) | settings.setting_words(network)).items():
+            await self.bench.write(address, word)
+        await self.bench.write(Register.WEIGHT, settings.weight_words(network))
+        await self.bench.write(Register.SCALING, settings.scaling_words(network))
+
+    async def sizes(self) -> list[int]:
+        read = self.bench.read
+        layers = range(await read(Register.HIDDEN_LAYERS))
+        hidden = [await read(Register.HIDDEN_SIZE + 4 * layer) for layer in layers]
+        return [await read(Register.INPUTS), *hidden, await read(Register.OUTPUTS)]
+
+    async def read_network(self) -> MlpNetwork:
+        """All that the core holds, once the sample in progress is done."""
+        sizes = await self.sizes()
+        words = {register: await self.bench.read(register) for register in settings.SETTING_REGISTERS}
+        await self.bench.write(Register.REWIND, 0)
+        weights = await self.bench.read_many(Register.WEIGHT, settings.weight_count(sizes))
+        scalings = await self.bench.read_many(Register.SCALING, settings.scaling_count(sizes))
+        return settings.network_from_words(sizes, words, weights, scalings)
+
+    def send(self, inputs: ArrayLike, targets: ArrayLike | None = None, learn: ArrayLike = True) -> None:
+        """Queue samples. With `targets`, the core learns from those where `learn` is set."""
+        rows = np.asarray(inputs, np.float32)
+        learning = np.broadcast_to(np.logical_and(learn, targets is not None), len(rows))
+        columns = rows.shape[1]
+        if targets is not None:
+            rows = np.hstack([rows, np.asarray(targets, np.float32)])
+        lengths = np.where(learning, rows.shape[1], columns)
+        beat = np.arange(rows.shape[1])
+        sent = beat < lengths[:, None]
+        ends = beat == lengths[:, None] - 1
+        self.bench.send(rows[sent], user=np.repeat(learning, lengths), last=ends[sent])
+
+    async def flags(self) -> Flag:
+        """The sticky flags, once the core is idle. Clears them."""
+        await self.finish()
+        raised = await self.bench.read(Register.FLAGS)
+        await self.bench.write(Register.FLAGS, raised)
+        return Flag(raised)
+
+    async def finish(self) -> None:
+        """Wait for the sample in progress, and its update."""
+        deadline = self.bench.cycle + self.bench.patience
+        while await self.bench.read(Register.STATUS) & Status.BUSY:
+            assert self.bench.cycle < deadline, f"the core stayed busy for {self.bench.patience} cycles"
+
+
+class CheckedMlp(MlpDriver):
+    """A driver that compares every result with the golden model. `network` is what the core should hold."""
+
+    network: MlpNetwork
+
+    async def load(self, network: MlpNetwork) -> None:
+        await super().load(network)
+        self.network = network.copy()
+
+    async def run(
+        self, inputs: ArrayLike, targets: ArrayLike | None = None, learn: ArrayLike = True
+    ) -> Packets:
+        """Send samples, and fail unless each result is right."""
+        self.send(inputs, targets, learn)
+        return await self.expect(inputs, targets, learn)
+
+    async def expect(
+        self, inputs: ArrayLike, targets: ArrayLike | None = None, learn: ArrayLike = True
+    ) -> Packets:
+        """Receive the results of samples that have been sent."""
+        return await self.bench.expect(expected_results(self.network, inputs, targets, learn))
+
+    async def check_network(self) -> None:
+        """Fail unless every weight, scaling and setting is the golden model's."""
+        compare_networks(await self.read_network(), self.network).check()
+
+
+def expected_results(
+    network: MlpNetwork, inputs: ArrayLike, targets: ArrayLike | None = None, learn: ArrayLike = True
+) -> Floats:
+    """The result packets, a row each. Trains `network` as the samples will train the core."""
+    from perceptrix.mlp import backprop
+
+    results = backprop.run(network, inputs, targets, np.logical_and(learn, targets is not None))
+    if not network.classifier:
+        return results.values
+    return np.column_stack([results.values, results.classes.astype(np.uint32).view(np.float32)])
+
+
+def compare_networks(actual: MlpNetwork, expected: MlpNetwork) -> Score:
+    """Compare each weight, scaling and setting, and name the first that differs."""
+    if actual.sizes != expected.sizes:
+        return Score(1, 1, f"the layer sizes: expected {expected.sizes}, got {actual.sizes}")
+    scores = [
+        compare(got, wanted, f"layer {number}, neuron")
+        for number, (got, wanted) in enumerate(zip(actual.layers, expected.layers, strict=True))
+    ]
+    for part in ("input", "target", "output"):
+        name = f"{part}_scaling"
+        scores.append(compare(getattr(actual, name), getattr(expected, name), f"the scaling of {part}"))
+    got_words = settings.setting_words(actual)
+    for register, word in settings.setting_words(expected).items():
+        difference = f"{register.name}: expected 0x{word:08X}, got 0x{got_words[register]:08X}"
+        scores.append(Score(1, 0) if got_words[register] == word else Score(1, 1, difference))
+    first = next((score.first for score in scores if score.mismatches), None)
+    return Score(sum(s.samples for s in scores), sum(s.mismatches for s in scores), first)
