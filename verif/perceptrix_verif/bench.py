@@ -86,7 +86,7 @@ class Bench(ABC):
     def __setitem__(self, pin: str, value: int | np.generic) -> None:
         if value not in (0, 1) or isinstance(value, np.floating):
             value = to_int(from_bytes(to_bytes(value, self._width_of(pin)))[0])
-        self._set(pin, int(value))  # type: ignore[arg-type]
+        self._set(pin, int(value))
 
     @abstractmethod
     async def settle(self) -> None:

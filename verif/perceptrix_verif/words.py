@@ -65,7 +65,7 @@ def as_words(words: ArrayLike) -> np.ndarray:
 
 
 def to_int(word: np.generic | int) -> int:
-    return int.from_bytes(word.tobytes(), "little") if isinstance(word, np.void) else int(word)  # type: ignore[arg-type]
+    return int.from_bytes(word.tobytes(), "little") if isinstance(word, np.void) else int(word)
 
 
 def _resize(rows: np.ndarray, size: int) -> np.ndarray:

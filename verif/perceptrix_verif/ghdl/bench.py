@@ -1,13 +1,13 @@
 """The bench inside the simulator.
 
 One coroutine serves both streams and their checks, since each wake-up of Python costs about as much as a
-cycle of a small design. The AXI4-Lite master is cocotbext-axi's, so an outside reading of the bus checks ours.
+cycle of a small design. The AXI4-Lite master is cocotbext-axi's: a second reading of that standard.
 """
 
 import logging
 import warnings
 from collections import deque
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import cocotb
@@ -25,7 +25,7 @@ PAYLOAD = ("tdata", "tuser", "tlast")
 
 
 class GhdlBench(Bench):
-    """`dut` is cocotb's handle, for scenarios that look inside the design or bring drivers of their own."""
+    """Here a pin may also be a signal inside, as "core.sums". `dut` is cocotb's handle, for other drivers."""
 
     def __init__(self, dut: Any, pins: Pins, seed: int, progress: Progress) -> None:
         super().__init__(pins, seed, progress)
@@ -89,7 +89,8 @@ class GhdlBench(Bench):
 
     def _handle(self, pin: str) -> Any:
         if pin not in self._handles:
-            self._handles[pin] = getattr(self.dut, pin, None)
+            path = pin.split(".")
+            self._handles[pin] = reduce(lambda scope, name: getattr(scope, name, None), path, self.dut)
         return self._handles[pin]
 
     def _set(self, pin: str, value: int) -> None:

@@ -32,7 +32,7 @@ class SimulationFailure(AssertionError):
 
 
 class _Launcher(Ghdl):
-    """cocotb-test on a design that is already built, with a time limit and without its hold on the process."""
+    """cocotb-test on a design that is already built, with a time limit, and leaving Ctrl-C alone."""
 
     def __init__(self, job: Job, folder: Path, waves: Path | None, timeout: float | None, progress: Progress):
         # A failed `severity error` or PSL assertion would otherwise pass.

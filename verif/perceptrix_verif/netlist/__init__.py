@@ -1,0 +1,1 @@
+"""A design as Verilog, and scenarios on that Verilog under Verilator."""

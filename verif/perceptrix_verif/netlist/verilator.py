@@ -1,0 +1,92 @@
+"""Compiling a netlist into a shared library.
+
+The compiler is called directly: Verilator's makefiles refuse folders with spaces, and would compile its
+runtime again for each design.
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from perceptrix_verif import tools
+from perceptrix_verif.cache import cached
+from perceptrix_verif.netlist.verilog import top_module
+
+LIBRARY_FILE = "model.so"
+
+_VERILATE = ["verilator", "--cc", "--prefix", "Model", "--Mdir", ".", "-O3", "--output-split", "0"]
+_VERILATE += ["--x-assign", "0", "--x-initial", "unique", "--max-num-width", "100000000"]
+_VERILATE += ["-Wno-fatal", "-Wno-lint", "-Wno-style", "--default-language", "1364-2005"]
+
+_GLUE = """\
+#include "prelude.h"
+{includes}
+extern "C" {{
+void* px_model_new(int seed) {{
+  auto* context = new VerilatedContext;
+  context->threads(1);
+  context->randReset(2);
+  context->randSeed(seed);
+  return new Model{{context}};
+}}
+void px_model_delete(void* model) {{
+  auto* context = static_cast<Model*>(model)->contextp();
+  delete static_cast<Model*>(model);
+  delete context;
+}}
+void px_model_eval(void* model) {{ static_cast<Model*>(model)->eval(); }}
+void* px_model_port(void* model, int index) {{
+  auto& top = *static_cast<Model*>(model);
+  void* ports[] = {{{ports}}};
+  return ports[index];
+}}
+}}
+"""
+
+
+def build(verilog: str, top: str) -> Path:
+    """A library with the functions of model.h and harness.cpp."""
+    module, ports = top_module(verilog, top)
+    runtime = _runtime()
+
+    def compile_in(folder: Path) -> None:
+        tools.run([*_VERILATE, "--top-module", module, "netlist.v"], folder)
+        # Verilator puts a prefix on names that C++ has reserved.
+        members = set(re.findall(r"\(&(\w+),", (folder / "Model.h").read_text()))
+        names = [port.name if port.name in members else f"__SYM__{port.name}" for port in ports]
+        includes = "".join(f'#include "{path.name}"\n' for path in sorted(folder.glob("Model*.cpp")))
+        glue = _GLUE.format(includes=includes, ports=", ".join(f"&top.{name}" for name in names))
+        (folder / "glue.cpp").write_text(glue)
+        link = ["-shared", *map(str, sorted(runtime.glob("*.o"))), "-o", LIBRARY_FILE]
+        tools.run([*_compiler(), f"-I{runtime}", "glue.cpp", *link], folder)
+        for path in folder.glob("Model*"):
+            path.unlink()
+
+    recipe = (runtime.name, _VERILATE, _GLUE, module)
+    return cached("verilated", recipe, {"netlist.v": verilog.encode()}, compile_in) / LIBRARY_FILE
+
+
+@cache
+def _compiler() -> list[str]:
+    include = Path(tools.run(["verilator", "--getenv", "VERILATOR_ROOT"]).strip(), "include")
+    options = ["-std=c++17", "-O1", "-w", "-fPIC", "-fno-semantic-interposition", "-pthread"]
+    return ["g++", *options, f"-I{include}", f"-I{include / 'vltstd'}"]
+
+
+@cache
+def _versions() -> list[str]:
+    return [tools.run([program, "--version"]) for program in ("verilator", "g++")]
+
+
+def _runtime() -> Path:
+    """What all designs share: Verilator's runtime, its header precompiled, and the harness."""
+    sources = {name: Path(__file__).with_name(name).read_bytes() for name in ("harness.cpp", "model.h")}
+    sources["prelude.h"] = b'#include "verilated.h"\n#include "model.h"\n'
+    sources["runtime.cpp"] = b'#include "verilated.cpp"\n#include "verilated_threads.cpp"\n'
+
+    def compile_in(folder: Path) -> None:
+        tools.run([*_compiler(), "prelude.h"], folder)
+        tools.run([*_compiler(), "-O2", "-c", "harness.cpp"], folder)
+        tools.run([*_compiler(), "-O0", "-c", "runtime.cpp"], folder)
+
+    return cached("runtime", (_versions(), _compiler()), sources, compile_in)

@@ -1,0 +1,43 @@
+"""A design as one Verilog file, by GHDL's synthesis."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from perceptrix.errors import ToolError
+from perceptrix_verif import tools
+from perceptrix_verif.cache import cached
+from perceptrix_verif.design import Design
+from perceptrix_verif.ghdl.build import LANGUAGE, banner, major_version
+from perceptrix_verif.netlist import repairs
+
+
+class Port(NamedTuple):
+    name: str
+    width: int
+    is_input: bool
+
+
+def to_verilog(design: Design) -> str:
+    """The netlist, with the generics fixed and no assertions. Its top module has the entity's name."""
+    sources = design.snapshot()
+    command = ["ghdl", "synth", *LANGUAGE, "--no-formal", *design.generic_options()]
+    formats = ["verilog", "vhdl"] if major_version() < repairs.FIRST_SOUND_VERSION else ["verilog"]
+
+    def synthesise(folder: Path) -> None:
+        for form in formats:
+            netlist = tools.run([*command, f"--out={form}", *sources, "-e", design.top], folder)
+            (folder / f"netlist.{form}").write_text(netlist, "utf-8")
+
+    folder = cached("netlist", (banner(), command, design.top), sources, synthesise)
+    verilog, *vhdl = ((folder / f"netlist.{form}").read_text("utf-8") for form in formats)
+    return repairs.repair(verilog, *vhdl) if vhdl else verilog
+
+
+def top_module(verilog: str, top: str) -> tuple[str, list[Port]]:
+    """The top's name as the Verilog spells it, and its ports."""
+    header = re.search(rf"^module ({re.escape(top)})\s*\((.*?)\);", verilog, re.MULTILINE | re.DOTALL | re.I)
+    if header is None:
+        raise ToolError(f"GHDL's netlist has no module {top} with ports")
+    declared = re.findall(r"(input|output|inout)\s+(?:\[(\d+):0\]\s*)?(\w+)", header[2])
+    return header[1], [Port(name, int(high or 0) + 1, way == "input") for way, high, name in declared]
