@@ -1,0 +1,111 @@
+-- Constant weights as signed binary digits, from which px_add_tree is built at elaboration.
+--
+-- 7 = 8 - 1, so 7x costs two terms, not three. The non-adjacent form used here has the fewest digits of
+-- any such spelling, and a zero weight has none.
+
+library ieee;
+  use ieee.std_logic_1164.all;
+  use ieee.numeric_std.all;
+
+library work;
+  use work.px_cascade_pkg.all;
+
+package px_digits_pkg is
+
+  -- One digit of one weight: the term +-x(input) * 2**shift
+  type term is record
+    input    : natural;
+    shift    : natural;
+    negative : boolean;
+  end record term;
+
+  type term_vector is array (natural range <>) of term;
+
+  function term_count (weights : number_vector) return natural;
+
+  -- In order of their shifts, so that neighbours overlap and their sum stays narrow.
+  function terms_of (weights : number_vector) return term_vector;
+
+  -- The width of the sum of these terms, once the first one's sign and shift are taken out of it.
+  function tree_width (terms : term_vector; input_bits : positive) return positive;
+
+  -- Of the slowest px_constant_neuron among the rows of a matrix.
+  function constant_neuron_latency (weights : number_vector; columns : positive) return positive;
+
+end package px_digits_pkg;
+
+package body px_digits_pkg is
+
+  -- Digit i of w is bit i + 1 of 3w, less bit i + 1 of w.
+  subtype triple is signed(number'length + 1 downto 0);
+
+  function tripled (weight : number) return triple is
+  begin
+    return resize(weight, triple'length) + (weight & '0');
+  end function tripled;
+
+  function digit_places (weight : number) return number is
+    variable differences : triple;
+  begin
+    differences := tripled(weight) xor resize(weight, triple'length);
+    return differences(number'length downto 1);
+  end function digit_places;
+
+  function term_count (weights : number_vector) return natural is
+    variable places : number;
+    variable count  : natural := 0;
+  begin
+    for i in weights'range loop
+      places := digit_places(weights(i));
+      for shift in 0 to width_of(weights(i)) - 1 loop
+        if places(shift) = '1' then
+          count := count + 1;
+        end if;
+      end loop;
+    end loop;
+    return count;
+  end function term_count;
+
+  function terms_of (weights : number_vector) return term_vector is
+    variable places : number_vector(weights'range);
+    variable terms  : term_vector(0 to term_count(weights) - 1);
+    variable count  : natural := 0;
+  begin
+    for i in weights'range loop
+      places(i) := digit_places(weights(i));
+    end loop;
+    for shift in 0 to width_of(weights) - 1 loop
+      for i in weights'range loop
+        if places(i)(shift) = '1' then
+          terms(count) := (input => i, shift => shift, negative => tripled(weights(i))(shift + 1) = '0');
+          count        := count + 1;
+        end if;
+      end loop;
+    end loop;
+    return terms;
+  end function terms_of;
+
+  function tree_width (terms : term_vector; input_bits : positive) return positive is
+    variable shift : natural := terms(terms'low).shift;
+    variable total : natural := 0; -- Of the powers of two so far, in units of 2**shift, rounded up
+  begin
+    for i in terms'range loop
+      while shift < terms(i).shift loop
+        total := (total + 1) / 2;
+        shift := shift + 1;
+      end loop;
+      total := total + 1;
+    end loop;
+    return input_bits + shift - terms(terms'low).shift + tree_depth(total);
+  end function tree_width;
+
+  function constant_neuron_latency (weights : number_vector; columns : positive) return positive is
+    variable most : natural := 0;
+  begin
+    for index in 0 to weights'length / columns - 1 loop
+      most := maximum(most, term_count(row(weights, index, columns)));
+    end loop;
+    return tree_depth(most) + 1;
+  end function constant_neuron_latency;
+
+end package body px_digits_pkg;

@@ -1,0 +1,114 @@
+-- The plain perceptron of section 5.2: a ROM of weights, a multiplier, an accumulator and a comparator.
+--
+-- It takes one input a clock. The outputs cover an input SERIAL_NEURON_LATENCY enabled clocks after it came.
+
+library ieee;
+  use ieee.std_logic_1164.all;
+  use ieee.numeric_std.all;
+
+library work;
+  use work.px_cascade_pkg.all;
+
+entity px_neuron is
+  generic (
+    INPUT_BITS  : positive;
+    WEIGHT_BITS : positive;
+    BIAS_BITS   : positive;
+    SUM_BITS    : positive;
+    WEIGHTS     : number_vector;
+    BIAS        : number
+  );
+  port (
+    clk    : in    std_logic;
+    enable : in    std_logic;
+
+    valid    : in    std_logic;
+    position : in    natural range 0 to WEIGHTS'length - 1; -- Of x in its sample; 0 starts a new sum
+    x        : in    signed(INPUT_BITS - 1 downto 0);
+
+    -- Left alone, these make the weights a ROM.
+    write_weight  : in    std_logic := '0';                 -- At `position`
+    write_bias    : in    std_logic := '0';
+    write_value   : in    number    := (others => '0');
+    stored_weight : out   signed(WEIGHT_BITS - 1 downto 0); -- At `position`, one enabled clock later
+    stored_bias   : out   signed(BIAS_BITS - 1 downto 0);
+
+    sum : out   signed(SUM_BITS - 1 downto 0);
+    z   : out   std_logic -- Eq. 19
+  );
+end entity px_neuron;
+
+architecture rtl of px_neuron is
+
+  type memory is array (0 to WEIGHTS'length - 1) of signed(WEIGHT_BITS - 1 downto 0);
+
+  function initial_weights return memory is
+    variable result : memory;
+  begin
+    for i in result'range loop
+      result(i) := wrap(WEIGHTS(i), WEIGHT_BITS);
+    end loop;
+    return result;
+  end function initial_weights;
+
+  type fetch_stage is record
+    valid : std_logic;
+    first : boolean;
+    x     : signed(INPUT_BITS - 1 downto 0);
+  end record fetch_stage;
+
+  type multiply_stage is record
+    valid   : std_logic;
+    first   : boolean;
+    product : signed(INPUT_BITS + WEIGHT_BITS - 1 downto 0);
+  end record multiply_stage;
+
+  signal store       : memory                         := initial_weights;
+  signal held_bias   : signed(BIAS_BITS - 1 downto 0) := wrap(BIAS, BIAS_BITS);
+  signal fetched     : fetch_stage;
+  signal multiplied  : multiply_stage;
+  signal accumulator : signed(SUM_BITS - 1 downto 0);
+
+begin
+
+  assert width_of(WEIGHTS) <= WEIGHT_BITS and width_of(BIAS) <= BIAS_BITS
+    report "px_neuron: WEIGHT_BITS and BIAS_BITS must hold WEIGHTS and BIAS"
+    severity failure;
+
+  remember : process (clk) is
+  begin
+    if rising_edge(clk) then
+      if write_weight = '1' then
+        store(position) <= write_value(WEIGHT_BITS - 1 downto 0);
+      end if;
+      if write_bias = '1' then
+        held_bias <= write_value(BIAS_BITS - 1 downto 0);
+      end if;
+      if enable = '1' then
+        stored_weight <= store(position);
+      end if;
+    end if;
+  end process remember;
+
+  stored_bias <= held_bias;
+
+  pipeline : process (clk) is
+    variable so_far : signed(SUM_BITS - 1 downto 0);
+  begin
+    if rising_edge(clk) then
+      if enable = '1' then
+        fetched    <= (valid, position = 0, x);
+        multiplied <= (fetched.valid, fetched.first, fetched.x * stored_weight);
+
+        so_far := wrap(held_bias, SUM_BITS) when multiplied.first else accumulator;
+        if multiplied.valid = '1' then
+          accumulator <= so_far + wrap(multiplied.product, SUM_BITS);
+        end if;
+
+        sum <= accumulator;
+        z   <= not accumulator(accumulator'high) and (or accumulator);
+      end if;
+    end if;
+  end process pipeline;
+
+end architecture rtl;
