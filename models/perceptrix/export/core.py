@@ -1,0 +1,134 @@
+"""What a network's exporter is asked for, what it hands back, and what both kinds have in common."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from perceptrix.errors import InputError
+
+if TYPE_CHECKING:
+    import jinja2
+
+
+@dataclass(frozen=True)
+class Options:
+    """The choices of `perceptrix export`. None leaves a choice to the exporter."""
+
+    name: str | None = None
+    lanes: int | None = None
+    architecture: str | None = None
+    reloadable: bool = False
+    quantiser: str | None = None  # The format of the readings, such as "Q16.16"
+
+    def check(self, kind: str) -> None:
+        """Refuse all that can be refused without a model, so that `build` can do it before it trains."""
+        from perceptrix.export.names import check_name
+        from perceptrix.export.readings import ReadingFormat
+
+        if self.name is not None:
+            check_name(self.name)
+        if kind == "cascade":
+            foreign = {"--lanes": self.lanes is not None}
+        else:
+            foreign = {
+                "--architecture": self.architecture is not None,
+                "--reloadable": self.reloadable,
+                "--quantiser": self.quantiser is not None,
+            }
+        for option, given in foreign.items():
+            if given:
+                raise InputError(
+                    f"{option} does not apply to {'a cascade' if kind == 'cascade' else 'an MLP'}"
+                )
+        if self.lanes is not None and self.lanes < 1:
+            raise InputError(f"--lanes must be at least 1, not {self.lanes}")
+        if self.architecture not in (None, "parallel", "serial"):
+            raise InputError(f"--architecture must be parallel or serial, not {self.architecture!r}")
+        if self.reloadable and self.architecture == "parallel":
+            raise InputError("the parallel core's weights are wired in; --reloadable needs the serial core")
+        if self.quantiser is not None:
+            ReadingFormat.parse(self.quantiser)
+
+
+@dataclass(frozen=True)
+class Port:
+    """A port of an exported top. With no `bits` it is a std_logic."""
+
+    name: str
+    direction: Literal["in", "out"]
+    bits: int | None = None
+    meaning: str = ""
+    default: str | None = None
+
+    @property
+    def type(self) -> str:
+        return "std_logic" if self.bits is None else f"std_logic_vector({self.bits - 1} downto 0)"
+
+
+@dataclass(frozen=True)
+class Core:
+    """The part of an export that depends on the kind of network."""
+
+    vhdl: dict[str, str]  # The generated units by path, in compile order
+    ports: list[Port]
+    notes: str  # For the README, in Markdown: what goes in and out, and the timing
+    extras: dict[str, str] = field(default_factory=dict)  # Sample vectors, drivers
+    settings: dict[str, Any] = field(default_factory=dict)  # What `verify` and `synth` must know
+
+
+CLOCK_PORTS = (
+    Port("clk", "in", meaning="The only clock"),
+    Port("rst", "in", meaning="Synchronous reset, active high; needed once after power-up"),
+)
+
+
+def axi_lite_ports(address_bits: int) -> list[Port]:
+    """The ports of px_axi_lite_port. An input that is left open keeps the bus idle."""
+    inputs = {"awaddr": address_bits, "wdata": 32, "wstrb": 4, "araddr": address_bits}
+    outputs = {"bresp": 2, "rdata": 32, "rresp": 2}
+    driven = {*inputs, "awvalid", "wvalid", "bready", "arvalid", "rready"}
+    order = "awaddr awvalid awready wdata wstrb wvalid wready bresp bvalid bready araddr arvalid arready "
+    order += "rdata rresp rvalid rready"
+    ports = []
+    for signal in order.split():
+        bits, level = (inputs | outputs).get(signal), "'1'" if signal == "wstrb" else "'0'"
+        if signal in driven:
+            ports.append(
+                Port(f"s_axil_{signal}", "in", bits, "AXI4-Lite", f"(others => {level})" if bits else level)
+            )
+        else:
+            ports.append(Port(f"s_axil_{signal}", "out", bits, "AXI4-Lite"))
+    return ports
+
+
+def template(file: str, /, **values: object) -> str:
+    """Render a file of templates/. Users' text goes through the filter `quoted` or `markdown`."""
+    return _environment().get_template(file).render(values)
+
+
+def quoted(text: str) -> str:
+    """Text on one line of printable ASCII, safe inside a VHDL comment."""
+    return json.dumps(text)
+
+
+def markdown(text: str) -> str:
+    """Text that Markdown shows as it is, also in a table's cell."""
+    return re.sub(r"[^\w ,;=%/'\"-]|_", lambda found: f"&#{ord(found[0])};", text)
+
+
+@cache
+def _environment() -> "jinja2.Environment":
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(quoted=quoted, markdown=markdown)
+    return environment

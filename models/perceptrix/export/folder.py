@@ -1,0 +1,90 @@
+"""An IP folder that has been written: what it holds, and the results that later commands keep in it."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, Field, ValidationError
+
+from perceptrix import model_file
+from perceptrix.errors import InputError
+from perceptrix.files import Content, add_to_folder
+from perceptrix.model import Model
+
+MODEL_FILE = "model.json"
+FILE_LIST = "files.txt"
+RECORD_FILE = "export.json"
+
+
+class ExportRecord(BaseModel):
+    """How a folder was exported."""
+
+    version: Literal[1] = 1
+    name: str = Field(pattern=r"^[a-z][a-z0-9_]*$")
+    kind: Literal["cascade", "mlp"]
+    settings: dict[str, Any]
+    instantiation: str
+
+
+@dataclass(frozen=True)
+class IpFolder:
+    path: Path
+    name: str  # Of the top entity
+    kind: str
+    settings: dict[str, Any]
+    instantiation: str  # VHDL to paste into a design
+
+    @classmethod
+    def open(cls, directory: str | PathLike[str]) -> Self:
+        path = Path(directory)
+        for needed in (RECORD_FILE, FILE_LIST, MODEL_FILE):
+            if not (path / needed).is_file():
+                reason = f"it has no {needed}" if path.is_dir() else "there is no such folder"
+                raise InputError(f"{path} is not an IP folder: {reason}; `perceptrix export` writes one")
+        try:
+            record = ExportRecord.model_validate_json((path / RECORD_FILE).read_bytes())
+        except ValidationError:
+            raise InputError(f"{path / RECORD_FILE} is damaged, or from a newer Perceptrix") from None
+        return cls(path, record.name, record.kind, record.settings, record.instantiation)
+
+    @property
+    def sources(self) -> list[Path]:
+        """The VHDL files in compile order."""
+        lines = (self.path / FILE_LIST).read_text("utf-8-sig", errors="replace").splitlines()
+        paths = [self.path / line.strip() for line in lines if line.strip()]
+        if not paths:
+            raise InputError(f"{self.path / FILE_LIST} lists no file")
+        for path in paths:
+            if not path.is_file():
+                raise InputError(f"{path} is missing, though {FILE_LIST} lists it")
+        return paths
+
+    def model(self) -> Model:
+        model = model_file.load(self.path / MODEL_FILE)
+        if model.kind != self.kind:
+            raise InputError(f"{self.path / MODEL_FILE} is not the model that was exported; export it again")
+        return model
+
+    def store(self, name: str, content: Content) -> None:
+        """Add a file that belongs to this export, and that the next one removes."""
+        add_to_folder(self.path, {name: content})
+
+    def store_result(self, command: str, result: dict[str, Any]) -> None:
+        self.store(f"{command}.json", json.dumps({"of": self._digest(), "result": result}, indent=2) + "\n")
+
+    def result(self, command: str) -> dict[str, Any] | None:
+        """What a command stored, unless the VHDL or the model has changed since."""
+        try:
+            stored = json.loads((self.path / f"{command}.json").read_bytes())
+            return dict(stored["result"]) if stored["of"] == self._digest() else None
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return None
+
+    def _digest(self) -> str:
+        digest = hashlib.sha256()
+        for path in (self.path / MODEL_FILE, *self.sources):
+            digest.update(hashlib.sha256(path.read_bytes()).digest())
+        return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""The cascade's drivers and stimulus, and its side of `verify`."""
