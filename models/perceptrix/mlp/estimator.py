@@ -1,0 +1,288 @@
+"""The MLP as scikit-learn estimators. They train and answer with the golden model, so as the core does."""
+
+from itertools import pairwise
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import log_expit, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from perceptrix.errors import InputError
+from perceptrix.fp32.activation_kind import Activation
+from perceptrix.mlp import search
+from perceptrix.mlp.backprop import answer, output_nets, run
+from perceptrix.mlp.network import Floats, Loss, MlpNetwork, unscaled_network
+from perceptrix.mlp.scaling import Columns
+from perceptrix.mlp.trainer import Task, blank_layers, one_hot, squared_errors
+from perceptrix.progress import Progress, silent
+
+ACTIVATIONS = {
+    "sigmoid": Activation.SIGMOID,
+    "logistic": Activation.SIGMOID,  # scikit-learn's name for it
+    "paper": Activation.PAPER,
+    "tanh": Activation.TANH,
+    "relu": Activation.RELU,
+}
+LOSSES = {"cross_entropy": Loss.CROSS_ENTROPY, "squared_error": Loss.SQUARED_ERROR}
+MAX_WEIGHTS = 1 << 24  # 64 MB, more than the block RAM of any FPGA
+
+_FLOAT32 = np.finfo(np.float32)
+
+
+class _OnlineMLP(BaseEstimator):
+    hidden_layer_sizes: Any
+    activation: str
+    learning_rate: float | str
+    max_iter: int | str
+    decay: float
+    random_state: Any
+
+    network_: MlpNetwork
+    learning_rate_: float
+    loss_curve_: list[float]
+    n_iter_: int
+
+    def _fit(self, inputs: Floats, targets: NDArray, outputs: int, progress: Progress) -> Self:
+        rate, epochs, seed = self._rate(), self._epochs(), self._seed()
+        trained = search.train(self._task(inputs, targets, outputs, seed), rate, epochs, seed, progress)
+        self.network_, self.learning_rate_, self.loss_curve_ = trained.network, trained.rate, trained.curve
+        self.n_iter_ = len(trained.curve)
+        return self
+
+    def _partial_fit(self, inputs: Floats, targets: NDArray, outputs: int) -> Self:
+        rate = self._rate()
+        if hasattr(self, "network_"):
+            network, curve = self.network_.copy(), self.loss_curve_
+            if rate is None or rate == self.learning_rate_:
+                rate = self.learning_rate_
+            else:  # Changed by set_params
+                network.learning_rate = rate
+        else:
+            seed = self._seed()
+            task = self._task(inputs, targets, outputs, seed)
+            rate = rate or search.cautious_rate(task.blank)
+            network, curve = task.start(rate, np.random.default_rng(seed)), []
+            network.samples_per_iteration = len(inputs) if network.decay else 0
+        wanted = one_hot(targets, outputs) if network.classifier else targets
+        results = run(network, inputs, wanted)
+        if results.overflow or results.rejected:
+            raise search.divergence(rate)
+        curve.append(float(squared_errors(network, results.values, wanted).mean()))
+        self.network_, self.learning_rate_, self.loss_curve_, self.n_iter_ = network, rate, curve, len(curve)
+        return self
+
+    def _task(self, inputs: Floats, targets: NDArray, outputs: int, seed: int) -> Task:
+        if not (isinstance(self.decay, Real) and 0 <= self.decay <= _FLOAT32.max):
+            raise InputError(f"decay must be a number from 0 up, got {self.decay!r}")
+        rng = np.random.default_rng(seed)
+        columns = Columns.of(inputs, rng)
+        blank = unscaled_network(
+            blank_layers(self._sizes(inputs.shape[1], outputs)),
+            hidden_activation=_option("activation", self.activation, ACTIVATIONS),
+            decay=float(np.float32(self.decay)),
+        )
+        blank.input_scaling = columns.scaling
+        return Task(blank, columns.without_outliers(inputs), self._aim(blank, targets, rng), columns.constant)
+
+    def _aim(self, blank: MlpNetwork, targets: NDArray, rng: np.random.Generator) -> NDArray:
+        """Set up the outputs of `blank`, and return the targets to train on."""
+        raise NotImplementedError
+
+    def _sizes(self, inputs: int, outputs: int) -> list[int]:
+        given = self.hidden_layer_sizes
+        hidden = list(given) if np.iterable(given) else [given]
+        if not all(isinstance(size, Integral) and int(size) > 0 for size in hidden):
+            raise InputError(f"hidden_layer_sizes must be whole numbers from 1 up, got {given!r}")
+        sizes = [inputs, *map(int, hidden), outputs]
+        weights = sum((below + 1) * size for below, size in pairwise(sizes))
+        if weights > MAX_WEIGHTS:
+            raise InputError(f"the network would have {weights:,} weights, and the limit is {MAX_WEIGHTS:,}")
+        return sizes
+
+    def _rate(self) -> float | None:
+        rate: Any = self.learning_rate
+        if rate == "auto":
+            return None
+        if not (isinstance(rate, Real) and float(_FLOAT32.tiny) <= float(rate) <= float(_FLOAT32.max)):
+            raise InputError(f"learning_rate must be 'auto' or a number above 0, got {rate!r}")
+        return float(np.float32(rate))
+
+    def _epochs(self) -> int | None:
+        epochs: Any = self.max_iter
+        if epochs == "auto":
+            return None
+        if not (isinstance(epochs, Integral) and int(epochs) > 0):
+            raise InputError(f"max_iter must be 'auto' or a whole number from 1 up, got {epochs!r}")
+        return int(epochs)
+
+    def _seed(self) -> int:
+        return int(check_random_state(self.random_state).randint(1 << 31))
+
+    def _inputs(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float32, reset=False)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "network_")
+
+
+class OnlineMLPClassifier(ClassifierMixin, _OnlineMLP):
+    """A multi-layer perceptron with one sigmoid output a class, trained a row at a time in binary32.
+
+    It scales its own inputs, as the core does.
+
+    Parameters
+    ----------
+    hidden_layer_sizes : the neurons in each hidden layer; () for none.
+    activation : "sigmoid", "tanh" or "relu" for the hidden layers, or "paper" for Eq. 7 in all layers.
+    loss : "cross_entropy", or the paper's "squared_error".
+    learning_rate : a number, or "auto" to choose one by validation.
+    max_iter : the number of epochs, or "auto" to choose it by validation.
+    decay : Eq. 9's alpha; 0 keeps the rate fixed.
+    random_state : seeds the weights, the folds and the order of the rows.
+
+    Attributes
+    ----------
+    network_ : the `MlpNetwork` that a core starts with.
+    learning_rate_, n_iter_ : the rate and the epochs that were used.
+    loss_curve_ : the mean squared error of the outputs in each epoch.
+    """
+
+    def __init__(
+        self,
+        hidden_layer_sizes: Any = (16,),
+        *,
+        activation: str = "sigmoid",
+        loss: str = "cross_entropy",
+        learning_rate: float | str = "auto",
+        max_iter: int | str = "auto",
+        decay: float = 0.0,
+        random_state: Any = None,
+    ) -> None:
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.activation = activation
+        self.loss = loss
+        self.learning_rate = learning_rate
+        self.max_iter = max_iter
+        self.decay = decay
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, progress: Progress = silent) -> Self:
+        inputs, labels = validate_data(self, X, y, dtype=np.float32)
+        check_classification_targets(labels)
+        classes, numbers = np.unique(labels, return_inverse=True)
+        self._fit(inputs, numbers, _count(classes), progress)
+        self.classes_ = classes
+        return self
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+        """Learn from each row once, in order, exactly as a core would.
+
+        Unless `fit` came first, the first call needs all the `classes`, and its rows fix the scaling.
+        """
+        first = not hasattr(self, "network_")
+        if first and classes is None:
+            raise InputError("classes must be passed on the first call to partial_fit")
+        inputs, labels = validate_data(self, X, y, dtype=np.float32, reset=first)
+        known = self.classes_ if classes is None else np.unique(np.asarray(classes))
+        if first:
+            check_classification_targets(known)
+        elif not np.array_equal(known, self.classes_):
+            raise InputError(f"classes must stay {self.classes_.tolist()}, got {known.tolist()}")
+        strange = labels[~np.isin(labels, known)]
+        if len(strange):
+            raise InputError(f"the label {strange.tolist()[0]!r} is not among the classes {known.tolist()}")
+        self._partial_fit(inputs, np.searchsorted(known, labels), _count(known))
+        self.classes_ = known
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray:
+        inputs = self._inputs(X)
+        return self.classes_[answer(self.network_, inputs).classes]
+
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
+        """The sigmoid outputs, scaled to sum to 1. They are taken from the sums, so none is exactly 0."""
+        inputs = self._inputs(X)
+        return softmax(log_expit(output_nets(self.network_, inputs).astype(np.float64)), axis=1)
+
+    def _aim(self, blank: MlpNetwork, targets: NDArray, rng: np.random.Generator) -> NDArray:
+        blank.loss = _option("loss", self.loss, LOSSES)
+        if blank.hidden_activation == Activation.PAPER:
+            blank.output_activation = Activation.PAPER
+        return targets
+
+
+class OnlineMLPRegressor(RegressorMixin, _OnlineMLP):
+    """A multi-layer perceptron with linear outputs, trained a row at a time in binary32.
+
+    It scales its own inputs and targets, as the core does. The parameters and attributes are those of
+    `OnlineMLPClassifier`, without `loss`.
+    """
+
+    def __init__(
+        self,
+        hidden_layer_sizes: Any = (16,),
+        *,
+        activation: str = "sigmoid",
+        learning_rate: float | str = "auto",
+        max_iter: int | str = "auto",
+        decay: float = 0.0,
+        random_state: Any = None,
+    ) -> None:
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.activation = activation
+        self.learning_rate = learning_rate
+        self.max_iter = max_iter
+        self.decay = decay
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, progress: Progress = silent) -> Self:
+        inputs, targets = self._examples(X, y, reset=True)
+        return self._fit(inputs, targets, targets.shape[1], progress)
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from each row once, in order, exactly as a core would.
+
+        Unless `fit` came first, the rows of the first call fix the scalings.
+        """
+        inputs, targets = self._examples(X, y, reset=not hasattr(self, "network_"))
+        return self._partial_fit(inputs, targets, targets.shape[1])
+
+    def predict(self, X: ArrayLike) -> NDArray[np.float64]:
+        inputs = self._inputs(X)
+        values = answer(self.network_, inputs).values.astype(np.float64)
+        return values[:, 0] if values.shape[1] == 1 else values
+
+    def _examples(self, X: ArrayLike, y: ArrayLike, reset: bool) -> tuple[Floats, Floats]:
+        inputs, targets = validate_data(self, X, y, dtype=np.float32, multi_output=True, reset=reset)
+        return inputs, check_array(targets.reshape(len(inputs), -1), dtype=np.float32, input_name="y")
+
+    def _aim(self, blank: MlpNetwork, targets: NDArray, rng: np.random.Generator) -> NDArray:
+        columns = Columns.of(targets, rng)
+        blank.classifier, blank.output_activation, blank.loss = False, Activation.LINEAR, Loss.SQUARED_ERROR
+        blank.target_scaling, blank.output_scaling = columns.scaling, columns.inverse_scaling
+        return columns.without_outliers(targets)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+
+def _option(name: str, value: object, choices: dict[str, Any]) -> Any:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}")
+    return choices[value]
+
+
+def _count(classes: NDArray) -> int:
+    if len(classes) < 2:
+        raise InputError(
+            f"a classifier needs two classes or more, but there is one class: {classes.tolist()}"
+        )
+    return len(classes)

@@ -1,0 +1,126 @@
+"""Epochs of online back-propagation over a table, in shuffled order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from perceptrix.fp32.activation_kind import Activation
+from perceptrix.mlp.backprop import answer, run
+from perceptrix.mlp.network import Floats, MlpNetwork
+from perceptrix.progress import Progress, silent
+from perceptrix.validation import Indices
+
+DIVERGED = 100.0
+"""A mean squared error, in scaled units, that is far worse than any constant answer's."""
+
+_BATCH_CELLS = 1 << 18  # Rows are gathered in batches that stay in the processor's cache.
+_SNAPSHOTS = 8
+_GAINS = {Activation.SIGMOID: 2.0, Activation.PAPER: 2.0, Activation.TANH: 1.0, Activation.RELU: 1.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """The rows to learn, and the network to learn them in, whose weights are still to be drawn."""
+
+    blank: MlpNetwork
+    inputs: Floats
+    targets: NDArray  # Class numbers, or (rows, outputs) raw values
+    constant_inputs: NDArray[np.bool_]
+
+    @property
+    def batch_rows(self) -> int:
+        return max(1, _BATCH_CELLS // (self.blank.sizes[0] + self.blank.sizes[-1]))
+
+    def batch(self, rows: Indices) -> tuple[Floats, Floats]:
+        inputs, targets = self.inputs.take(rows, axis=0), self.targets.take(rows, axis=0)
+        return inputs, one_hot(targets, self.blank.sizes[-1]) if self.blank.classifier else targets
+
+    def start(self, rate: float, rng: np.random.Generator) -> MlpNetwork:
+        """Glorot's weights, except that a constant input has no say until it is seen to vary."""
+        network = replace(self.blank.copy(), learning_rate=float(np.float32(rate)))
+        for layer in network.layers:
+            limit = np.sqrt(6 / sum(layer.shape))
+            if layer is not network.layers[-1]:
+                limit *= _GAINS[network.hidden_activation]
+            layer[:] = rng.uniform(-limit, limit, layer.shape)
+        network.layers[0][:, :-1][:, self.constant_inputs] = 0
+        return network
+
+    def error(self, network: MlpNetwork, rows: Indices) -> float:
+        """The mean squared error on these rows, in scaled units. For classes that is Brier's score."""
+        total = 0.0
+        for start in range(0, len(rows), self.batch_rows):
+            inputs, targets = self.batch(rows[start : start + self.batch_rows])
+            total += squared_errors(network, answer(network, inputs).values, targets).sum()
+        return total / len(rows) if total < DIVERGED * len(rows) else np.inf
+
+
+class Trainer:
+    """One network on its way through the epochs."""
+
+    def __init__(self, task: Task, rows: Indices, rate: float, seed: int, record: bool = False) -> None:
+        self._task, self._rows = task, rows
+        self._rng = np.random.default_rng(seed)
+        self.network = task.start(rate, self._rng)
+        self.network.samples_per_iteration = len(rows) if self.network.decay else 0
+        self.averaged = self.network.copy()
+        """The mean of the weights over the last stretch, which lacks the jitter of single updates."""
+        self.epochs = 0
+        self.diverged = False
+        self._curve: list[float] | None = [] if record else None
+
+    @property
+    def curve(self) -> list[float]:
+        """Each epoch's mean squared error, if recorded, with each row answered before it is learned."""
+        return self._curve or []
+
+    def advance(self, epochs: int, progress: Progress = silent, total: int | None = None) -> None:
+        """Train until `epochs` are done."""
+        sums = [np.zeros(layer.shape) for layer in self.network.layers]
+        errors = np.zeros(epochs - self.epochs)
+        samples = 0
+        for rows in self._batches(epochs - self.epochs):
+            inputs, targets = self._task.batch(rows)
+            results = run(self.network, inputs, targets)
+            if results.overflow or results.rejected:
+                self.diverged = True
+                return
+            if self._curve is not None:
+                epoch_of_row = np.arange(samples, samples + len(rows)) // len(self._rows)
+                np.add.at(errors, epoch_of_row, squared_errors(self.network, results.values, targets))
+            samples += len(rows)
+            for layer_sum, layer in zip(sums, self.network.layers, strict=True):
+                layer_sum += layer * np.float64(len(rows))
+            progress("Training", self.epochs + samples // len(self._rows), total)
+        self.averaged = replace(self.network, layers=[(layer / samples).astype(np.float32) for layer in sums])
+        self.epochs = epochs
+        if self._curve is not None:
+            self._curve += (errors / len(self._rows)).tolist()
+
+    def _batches(self, epochs: int) -> Iterator[Indices]:
+        """Shuffled epochs, joined or cut into batches."""
+        size = min(self._task.batch_rows, -(-epochs * len(self._rows) // _SNAPSHOTS))
+        together = max(1, self._task.batch_rows // len(self._rows))
+        for done in range(0, epochs, together):
+            order = self._rng.permuted(np.tile(self._rows, (min(together, epochs - done), 1)), axis=1)
+            yield from np.array_split(order.ravel(), -(-order.size // size))
+
+
+def blank_layers(sizes: Sequence[int]) -> list[Floats]:
+    return [np.zeros((neurons, inputs + 1), np.float32) for inputs, neurons in pairwise(sizes)]
+
+
+def one_hot(classes: Indices, n_classes: int) -> Floats:
+    targets = np.zeros((len(classes), n_classes), np.float32)
+    targets[np.arange(len(classes)), classes] = 1
+    return targets
+
+
+def squared_errors(network: MlpNetwork, values: Floats, targets: Floats) -> NDArray[np.float64]:
+    """Each row's mean over the outputs, in scaled units."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        differences = (values - targets) * network.target_scaling[:, 0]
+        return np.einsum("ij,ij->i", differences, differences).astype(np.float64) / values.shape[1]
