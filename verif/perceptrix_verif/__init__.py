@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from perceptrix_verif.bench import Bench, Hang, ProtocolError, Response
+    from perceptrix_verif.coverage import cover
     from perceptrix_verif.design import Design, Pins, listed_files
     from perceptrix_verif.runner import simulate
     from perceptrix_verif.scoreboard import Mismatch, check, compare
@@ -20,6 +21,7 @@ __all__ = [
     "Response",
     "check",
     "compare",
+    "cover",
     "listed_files",
     "pack",
     "simulate",
@@ -29,7 +31,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import on first use, so that the command line's --help does not wait for NumPy."""
     if name in __all__:
-        for home in ("design", "words", "scoreboard", "bench", "runner"):
+        for home in ("design", "words", "scoreboard", "bench", "coverage", "runner"):
             if hasattr(module := import_module(f"{__name__}.{home}"), name):
                 return getattr(module, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,6 +6,7 @@ from typing import Any
 
 from perceptrix.errors import InputError
 from perceptrix.progress import Progress, silent
+from perceptrix_verif import journal
 from perceptrix_verif.design import Design
 from perceptrix_verif.job import Job, Scenario
 
@@ -36,6 +37,9 @@ def simulate(
     """
     __tracebackhide__ = True
     job = Job(design, scenario, arguments, default_seed() if seed is None else int(seed))
+    journal.record(
+        "simulation", top=design.top, files=[path.name for path in design.files()], netlist=netlist
+    )
     if netlist:
         from perceptrix_verif.netlist.bench import run as run_netlist
 

@@ -91,7 +91,7 @@ def test_each_fault_is_reported(netlist):
         bench.send([[1, 2]])
         await bench.tick(5)
 
-    with pytest.raises(ProtocolError, match="(?s)m_axis changed or withdrew.*with seed 7"):
+    with pytest.raises(ProtocolError, match=r"(?s)m_axis changed or withdrew.*with seed 7"):
         simulate(SPECIMEN, scenario, netlist=netlist, seed=7)
 
 
