@@ -39,6 +39,11 @@ class NumberColumn(Record):
         largest = max(abs(self.low - self.origin), abs(self.high - self.origin)) * self.scale
         return min((largest or 1.0) * HEADROOM, float(np.finfo(np.float64).max))
 
+    def formula(self, value: str) -> str:
+        """The feature, as the docs would write it."""
+        moved = f"({value} - {self.origin!r})".replace("- -", "+ ") if self.origin else value
+        return f"{moved} * {self.scale!r}" if self.scale != 1 else moved.strip("()")
+
     def encode(self, values: Features) -> Features:
         """The feature of each value, where NaN is a missing cell."""
         with np.errstate(over="ignore"):
@@ -58,6 +63,10 @@ class TextColumn(Record):
     def width(self) -> int:
         return len(self.categories)
 
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.categories if self.baseline is None else (*self.categories, self.baseline)
+
 
 Column = Annotated[NumberColumn | TextColumn, Field(discriminator="kind")]
 
@@ -67,6 +76,7 @@ class Encoding(Record):
 
     names: tuple[str, ...]  # Of all columns, used or not
     has_header: bool
+    decimal_comma: bool = False
     columns: tuple[Column, ...] = Field(min_length=1)  # Those that the network sees
     targets: tuple[NonNegativeInt, ...]  # Positions
     # A regression network learns (target - target_origin) * target_scale.
@@ -113,13 +123,19 @@ class Encoding(Record):
                 found.append(name)
         return found
 
+    def encode_targets(self, targets: Features) -> Features:
+        return (targets - self.target_origin) * self.target_scale
+
+    def describe(self, position: int) -> str:
+        return describe_column(position, self.names[position] if self.has_header else "")
+
     def random_features(self, rows: int, seed: int = 0) -> Features:
         """Rows drawn evenly from the training ranges. A model keeps none of its users' own rows."""
         rng = np.random.default_rng(seed)
         parts = []
         for column in self.columns:
             if isinstance(column, TextColumn):
-                chosen = rng.integers(column.width + (column.baseline is not None), size=(rows, 1))
+                chosen = rng.integers(len(column.words), size=(rows, 1))
                 parts.append((chosen == np.arange(column.width)).astype(np.float64))
             else:
                 share = rng.random((rows, 1))
@@ -130,3 +146,8 @@ class Encoding(Record):
 def numbered_names(width: int) -> tuple[str, ...]:
     """What the columns of a table without a header are called."""
     return tuple(f"column {number}" for number in range(1, width + 1))
+
+
+def describe_column(position: int, name: str) -> str:
+    """A column, as a message names it."""
+    return f"column {position + 1}" + (f" ({name[:60]!r})" if name else "")

@@ -1,7 +1,7 @@
 """A trained network with all that stands between it and a table."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -16,6 +16,8 @@ from perceptrix.mlp.network import MlpNetwork
 from perceptrix.training_record import Training
 
 Network = CascadeNetwork | MlpNetwork
+
+_BATCH_VALUES = 1 << 17  # Few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +88,48 @@ class Model:
 
     def core_inputs(self, features: Features) -> NDArray[Any]:
         """The words on the core's input stream: integers for a cascade, binary32 for an MLP."""
-        if self.quantiser is not None:
-            return self.quantiser(features)
-        largest = np.finfo(np.float32).max
-        return np.clip(features, -largest, largest).astype(np.float32)
+        return to_binary32(features) if self.quantiser is None else self.quantiser(features)
+
+    def classify(self, features: Features) -> NDArray[np.int64]:
+        """The class number that the core gives each row."""
+        network = self.network
+        if isinstance(network, CascadeNetwork):
+            return self._in_batches(network.classify, features)
+        from perceptrix.mlp.backprop import answer
+
+        return self._in_batches(lambda inputs: answer(network, inputs).classes, features)
+
+    def estimate(self, features: Features) -> Features:
+        """An MLP's outputs in the table's units, as (rows, outputs)."""
+        from perceptrix.mlp.backprop import answer
+
+        network = self.network
+        assert isinstance(network, MlpNetwork)
+        outputs = self._in_batches(lambda inputs: answer(network, inputs).values, features)
+        return outputs.astype(np.float64) / self.encoding.target_scale + self.encoding.target_origin
+
+    def predict(self, features: ArrayLike) -> NDArray[Any]:
+        """The label of each row of features; for regression, its estimate."""
+        rows = np.asarray(features, np.float64)
+        if rows.ndim != 2 or rows.shape[1] != self.encoding.n_features or not len(rows):
+            raise InputError(f"expected rows of {self.encoding.n_features} features, got shape {rows.shape}")
+        if np.isnan(rows).any():
+            raise InputError("features cannot be NaN; perceptrix.table.matching.read_features fills gaps")
+        if self.labels is not None:
+            return np.array(self.labels, object)[self.classify(rows)]
+        values = self.estimate(rows)
+        return values[:, 0] if values.shape[1] == 1 else values
+
+    def _in_batches(self, core: Callable[[NDArray[Any]], NDArray[Any]], features: Features) -> NDArray[Any]:
+        step = max(1, _BATCH_VALUES // (features.shape[1] + self.n_neurons))
+        batches = (features[start : start + step] for start in range(0, len(features), step))
+        return np.concatenate([core(self.core_inputs(np.ascontiguousarray(batch))) for batch in batches])
+
+
+def to_binary32(features: Features) -> NDArray[np.float32]:
+    """Rounded, and saturated where that would give an infinity."""
+    largest = np.finfo(np.float32).max
+    return np.clip(features, -largest, largest).astype(np.float32)
 
 
 def _ends(network: Network) -> tuple[int, int]:

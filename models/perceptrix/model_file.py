@@ -199,7 +199,8 @@ def load(path: str | PathLike[str]) -> Model:
         )
     try:
         stored = _File.model_validate(fields)
-        return Model(*stored.network.build(), stored.encoding, stored.labels, stored.training)
+        network, quantiser = stored.network.build()
+        return Model(network, quantiser, stored.encoding, stored.labels, stored.training)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))

@@ -20,12 +20,12 @@ _SECONDS_BETWEEN_LOG_LINES = 10
 
 def show(text: str) -> None:
     """Print a result."""
-    print(_harmless(text), flush=True)
+    print(harmless(text), flush=True)
 
 
 def note(text: str) -> None:
     """Print something that is no result."""
-    print(_harmless(text), file=sys.stderr, flush=True)
+    print(harmless(text), file=sys.stderr, flush=True)
 
 
 def show_results(results: Mapping[str, object], text: str, as_json: bool) -> None:
@@ -80,6 +80,6 @@ def _log_lines() -> Progress:
     return observe
 
 
-def _harmless(text: str) -> str:
+def harmless(text: str) -> str:
     """Names and labels come from files, and must not steer the terminal."""
     return _CONTROL_CHARACTERS.sub(lambda found: repr(found[0])[1:-1], text)

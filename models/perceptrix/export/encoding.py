@@ -1,0 +1,94 @@
+"""The input encoding of an export, as portable C and as a table."""
+
+import csv
+import io
+import re
+from typing import NamedTuple
+
+from perceptrix.encoding import TextColumn
+from perceptrix.export.core import template
+from perceptrix.model import Model
+from perceptrix.table.missing import MISSING
+
+TABLE_FILE = "encoding.csv"
+
+
+class Step(NamedTuple):
+    """How one input of the core comes from one cell. A row of encoding.csv."""
+
+    input: int  # From 0
+    column: int  # From 1, in the training table
+    name: str
+    category: str | None
+    fill: float = 0.0
+    origin: float = 0.0
+    scale: float = 1.0
+    limit: float = 1.0
+    offset: float | None = None  # These two are the quantiser's.
+    gain: float | None = None
+
+
+def render(model: Model, name: str) -> dict[str, str]:
+    """The files, by their paths in the export."""
+    values = _values(model, name)
+    return {
+        f"c/{name}_encode.h": template("encode.h.j2", **values),
+        f"c/{name}_encode.c": template("encode.c.j2", **values),
+        TABLE_FILE: _table(_steps(model)),
+    }
+
+
+def notes(model: Model, name: str) -> str:
+    """The section of the export's README, in Markdown."""
+    return template("encoding.md.j2", **_values(model, name))
+
+
+def _values(model: Model, name: str) -> dict[str, object]:
+    positions = [column.position for column in model.encoding.columns]
+    return {
+        "name": name,
+        "NAME": name.upper(),
+        "model": model,
+        "encoding": model.encoding,
+        "steps": _steps(model),
+        "cell_of": {position + 1: cell for cell, position in enumerate(positions)},
+        "missing": MISSING,
+        "string": _c_string,
+        "comment": _c_comment,
+    }
+
+
+def _steps(model: Model) -> list[Step]:
+    steps: list[Step] = []
+    for column in model.encoding.columns:
+        place = (column.position + 1, model.encoding.names[column.position])
+        if isinstance(column, TextColumn):
+            steps += [Step(len(steps) + i, *place, word) for i, word in enumerate(column.categories)]
+        else:
+            steps.append(
+                Step(len(steps), *place, None, column.fill, column.origin, column.scale, column.limit)
+            )
+    if model.quantiser is None:
+        return steps
+    pairs = zip(steps, model.quantiser.offsets.tolist(), model.quantiser.scales.tolist(), strict=True)
+    return [step._replace(offset=offset, gain=gain) for step, offset, gain in pairs]
+
+
+def _table(steps: list[Step]) -> str:
+    def inert(cell: object) -> object:
+        """A spreadsheet would run text that starts like a formula."""
+        return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@'")) else cell
+
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([Step._fields, *(map(inert, step) for step in steps)])
+    return text.getvalue()
+
+
+def _c_string(text: str) -> str:
+    """A literal that holds the text's UTF-8. Question marks could form a trigraph."""
+    escaped = re.sub(rb'[^ -~]|["\\?]', lambda found: b"\\%03o" % found[0][0], text.encode())
+    return f'"{escaped.decode()}"'
+
+
+def _c_comment(text: str) -> str:
+    return re.sub(r"(?<=[*/?])(?=[*/?])", " ", repr(text))

@@ -1,0 +1,166 @@
+"""Finding a model's columns in another table, and encoding them as in training."""
+
+from collections import Counter
+from collections.abc import Callable
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from perceptrix.encoding import Encoding, Features, TextColumn
+from perceptrix.errors import InputError
+from perceptrix.model import Model
+from perceptrix.table.labels import canonical
+from perceptrix.table.layout import Hints, simplified
+from perceptrix.table.missing import BLANKS
+from perceptrix.table.reader import Table, read_table
+
+Places = dict[int, int]  # From a position in the training table to one in this table
+Notify = Callable[[str], None]
+
+_SAMPLE_ROWS = 200
+
+
+def read_features(model: Model, path: str | PathLike[str], notify: Notify = lambda _: None) -> Features:
+    """The features of each row, of a table with or without its target. `notify` hears of filled cells."""
+    table, places = _open(model, path)
+    return _features(model.encoding, table, places, notify)
+
+
+def read_examples(model: Model, path: str | PathLike[str]) -> tuple[Features, NDArray[Any]]:
+    """Features, with class numbers or with (rows, outputs) targets as the network learns them."""
+    table, places = _open(model, path)
+    encoding = model.encoding
+    for position in encoding.targets:
+        if position not in places:
+            raise InputError(f"{path} needs the target column, {encoding.names[position]!r}")
+    features = _features(encoding, table, places, lambda _: None)
+    positions = [places[position] for position in encoding.targets]
+    if model.labels is not None:
+        classes = _class_numbers(model.labels, table.columns[positions[0]])
+        if (classes < 0).any():
+            raise table.fault(positions[0], int(np.argmin(classes)), "is not one of the model's classes")
+        return features, classes
+    targets = np.column_stack([table.values(position) for position in positions])
+    for row, output in np.argwhere(~np.isfinite(targets))[:1]:
+        raise table.fault(positions[output], row, "cannot be learned from; each target must be a number")
+    return features, encoding.encode_targets(targets)
+
+
+def encode(encoding: Encoding, cells: Callable[[int], Any], rows: int) -> Features:
+    """Features from `cells(position)`: floats for a column of numbers, a Series for one of words."""
+    features = np.empty((rows, encoding.n_features), order="F")
+    start = 0
+    for column in encoding.columns:
+        values = cells(column.position)
+        if isinstance(column, TextColumn):
+            for offset, category in enumerate(column.categories):
+                features[:, start + offset] = (values == category).to_numpy()
+        else:
+            features[:, start] = column.encode(values)
+        start += column.width
+    return features
+
+
+def _open(model: Model, path: str | PathLike[str]) -> tuple[Table, Places]:
+    encoding = model.encoding
+    words = [*(model.labels or ())]
+    for column in encoding.columns:
+        if isinstance(column, TextColumn):
+            words += column.words
+    words = [word for word in words if not word.replace(".", "").isdecimal()]
+    table = read_table(path, Hints(names=encoding.names if encoding.has_header else (), words=words))
+    by_name = encoding.has_header and table.has_header
+    return table, _by_name(encoding, table) if by_name else _by_position(model, table)
+
+
+def _features(encoding: Encoding, table: Table, places: Places, notify: Notify) -> Features:
+    columns = {column.position: column for column in encoding.columns}
+
+    def cells(position: int) -> Any:
+        column, place = columns[position], places[position]
+        if isinstance(column, TextColumn):
+            words = table.columns[place]
+            unknown = (~words.is_in([*column.words, *BLANKS])).arg_true()
+            if len(unknown):
+                complaint = f"is new to the model, and counts as missing ({len(unknown):,} such cells in all)"
+                notify(str(table.fault(place, unknown[0], complaint)))
+            return words
+        values = table.values(place)
+        if missing := int(np.isnan(values).sum()):
+            notify(f"{table.describe(place)}: {missing:,} missing, filled with {column.fill:.12g}")
+        return values
+
+    return encode(encoding, cells, len(table))
+
+
+def _by_name(encoding: Encoding, table: Table) -> Places:
+    places: Places = {}
+    for key in (str, simplified):  # pH and PH can be two columns, so exact names go first.
+        free: dict[str, list[int]] = {}
+        taken = set(places.values())
+        for place, name in enumerate(table.names):
+            if place not in taken:
+                free.setdefault(key(name), []).append(place)
+        wanted = {i: key(name) for i, name in enumerate(encoding.names) if i not in places}
+        counts = Counter(wanted.values())
+        # A name that recurs is matched in order, and only where both tables have it equally often.
+        agreed = {name for name, count in counts.items() if len(free.get(name, ())) == count}
+        places |= {position: free[name].pop(0) for position, name in wanted.items() if name in agreed}
+    for column in encoding.columns:
+        if column.position not in places:
+            name = encoding.names[column.position]
+            found = [*map(simplified, table.names)].count(simplified(name))
+            shown = ", ".join(map(repr, table.names[:12])) + ", ..." * (len(table.names) > 12)
+            amount = f"{found} columns" if found else "no column"
+            raise InputError(f"the model needs {name!r}, and {table.path} has {amount} of that name: {shown}")
+    return places
+
+
+def _by_position(model: Model, table: Table) -> Places:
+    """The training table's columns in order, with or without the targets and those that were left out."""
+    encoding = model.encoding
+    everything = range(len(encoding.names))
+    used = {column.position for column in encoding.columns}
+    targets = set(encoding.targets)
+    layouts = {tuple(sorted(kept)) for kept in ({*everything}, {*everything} - targets, used | targets, used)}
+    fitting = [
+        {position: place for place, position in enumerate(layout)}
+        for layout in sorted(layouts)
+        if len(layout) == len(table.names)
+    ]
+    if not fitting:
+        raise InputError(
+            f"{table.path} has {len(table.names)} columns, and the model was trained on "
+            f"{len(everything)}, or {len(everything) - len(targets)} without the target"
+        )
+    if len(fitting) == 1 or all(fitting[0][i] == fitting[1][i] for i in used):
+        return fitting[0]
+    first, second = (_plausibility(encoding, table, places) for places in fitting)
+    if first == second:
+        raise InputError(
+            f"{table.path} lacks either the target or the columns that were left out in training, and its "
+            f"values fit both; give it all {len(everything)} columns"
+        )
+    return fitting[0] if first > second else fitting[1]
+
+
+def _plausibility(encoding: Encoding, table: Table, places: Places) -> int:
+    """How many of the first cells are like those that their column had in training."""
+    count = 0
+    for column in encoding.columns:
+        place = places[column.position]
+        if isinstance(column, TextColumn):
+            count += int(table.columns[place].head(_SAMPLE_ROWS).is_in(column.words).sum())
+        else:
+            values = table.parse(place)[0][:_SAMPLE_ROWS]
+            count += int(((values >= column.low) & (values <= column.high)).sum())
+    return count
+
+
+def _class_numbers(labels: tuple[str, ...], cells: pl.Series) -> NDArray[np.int64]:
+    known = canonical(pl.Series(values=labels, dtype=pl.String))
+    numbers = dict(zip(known, range(len(labels)), strict=True))
+    return canonical(cells).replace_strict(numbers, default=-1, return_dtype=pl.Int64).to_numpy()
