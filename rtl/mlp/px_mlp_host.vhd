@@ -56,6 +56,7 @@ architecture rtl of px_mlp_host is
   signal weight_ready  : boolean;
   signal weights_over  : boolean;
   signal scalings_over : boolean;
+  signal past_end      : boolean;
   signal lane          : natural range 0 to LIMITS.lanes - 1;
   signal word          : natural range 0 to lane_words(LIMITS) - 1;
   signal entry         : natural range 0 to scaling_count(LIMITS) - 1;
@@ -67,6 +68,7 @@ begin
   write_shift <= commit and is_scaling and at_shift;
   done        <= state = replying;
 
+  past_end     <= (is_weight and weights_over) or (is_scaling and scalings_over);
   next_weight  <= done and is_weight and not refused;
   next_scaling <= done and is_scaling and not refused;
 
@@ -100,11 +102,12 @@ begin
           claim   <= allowed and is_guarded;
           state   <= replying when not allowed else claiming when is_guarded else acting;
         when claiming =>
-          if granted and weight_ready and not ((is_weight and weights_over) or (is_scaling and scalings_over)) then
-            state <= acting;
-          elsif (granted and weight_ready) or starved then
-            state   <= replying;
+          if granted and weight_ready then
+            refused <= past_end;
+            state   <= replying when past_end else acting;
+          elsif starved then
             refused <= true;
+            state   <= replying;
           end if;
         when acting =>
           state <= fetching when op.kind = fetch else replying;

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptrix.fp32.activation_kind import Activation
-from perceptrix.mlp.network import Loss, MlpNetwork
+from perceptrix.mlp.network import Floats, Loss, MlpNetwork
 from perceptrix.mlp.registers import MODE_FIELDS, Register
 
 Words = NDArray[np.uint32]
@@ -46,6 +46,12 @@ def scaling_words(network: MlpNetwork) -> Words:
     """The sequence that passes through SCALING."""
     scalings = (network.input_scaling, network.target_scaling, network.output_scaling)
     return np.concatenate(scalings, axis=None).view(np.uint32)
+
+
+def result_words(network: MlpNetwork, values: Floats, classes: NDArray[np.int64]) -> Words:
+    """The packets on the result stream, a row each."""
+    words = values.view(np.uint32)
+    return np.column_stack([words, classes.astype(np.uint32)]) if network.classifier else words
 
 
 def weight_count(sizes: Sequence[int]) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from perceptrix.mlp import settings
+from perceptrix.mlp.limits import core_limits
 from perceptrix.mlp.network import Floats, MlpNetwork
 from perceptrix.mlp.registers import Flag, Register, Status
 from perceptrix_verif.bench import Bench
@@ -16,14 +17,7 @@ from perceptrix_verif.scoreboard import Score, compare
 
 def core_design(*networks: Sequence[int], lanes: int, **generics: int) -> Design:
     """The smallest px_mlp_core that holds each of these networks, which are given by their sizes."""
-    limits = {
-        "LANES": lanes,
-        "MAX_INPUTS": max(sizes[0] for sizes in networks),
-        "MAX_HIDDEN": max((size for sizes in networks for size in sizes[1:-1]), default=1),
-        "MAX_HIDDEN_LAYERS": max(len(sizes) - 2 for sizes in networks),
-        "MAX_OUTPUTS": max(sizes[-1] for sizes in networks),
-    }
-    return Design("px_mlp_core", limits | generics)
+    return Design("px_mlp_core", {"LANES": lanes, **core_limits(*networks), **generics})
 
 
 class MlpDriver:
@@ -32,10 +26,13 @@ class MlpDriver:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
 
-    async def load(self, network: MlpNetwork) -> None:
-        # A sample takes at most three clocks a weight, and a few hundred a layer and a neuron.
-        longest = 3 * settings.weight_count(network.sizes) + 300 * sum(network.sizes[1:])
+    def allow_time_for(self, network: MlpNetwork) -> None:
+        """Keep the bench from taking a large network's sample for a hang."""
+        longest = 4 * settings.weight_count(network.sizes) + 200 * sum(network.sizes[1:])
         self.bench.patience = max(self.bench.patience, 2 * longest)
+
+    async def load(self, network: MlpNetwork) -> None:
+        self.allow_time_for(network)
         for address, word in (settings.size_words(network.sizes) | settings.setting_words(network)).items():
             await self.bench.write(address, word)
         await self.bench.write(Register.WEIGHT, settings.weight_words(network))
@@ -63,7 +60,7 @@ class MlpDriver:
         columns = rows.shape[1]
         if targets is not None:
             rows = np.hstack([rows, np.asarray(targets, np.float32)])
-        lengths = np.where(learning, rows.shape[1], columns)
+        lengths = columns + learning * (rows.shape[1] - columns)
         beat = np.arange(rows.shape[1])
         sent = beat < lengths[:, None]
         ends = beat == lengths[:, None] - 1
@@ -117,9 +114,7 @@ def expected_results(
     from perceptrix.mlp import backprop
 
     results = backprop.run(network, inputs, targets, np.logical_and(learn, targets is not None))
-    if not network.classifier:
-        return results.values
-    return np.column_stack([results.values, results.classes.astype(np.uint32).view(np.float32)])
+    return settings.result_words(network, results.values, results.classes).view(np.float32)
 
 
 def compare_networks(actual: MlpNetwork, expected: MlpNetwork) -> Score:

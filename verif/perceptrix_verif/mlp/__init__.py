@@ -1,0 +1,1 @@
+"""The driver, scoreboard and stimulus of the MLP core."""

@@ -1,0 +1,154 @@
+"""The core's register port."""
+
+import numpy as np
+
+from perceptrix.mlp import settings
+from perceptrix.mlp.network import random_network
+from perceptrix.mlp.registers import CORE_ID, CORE_VERSION, Control, Flag, Register, Status
+from perceptrix_verif import Response
+from perceptrix_verif.mlp.stimulus import busy_network, random_samples
+
+REFUSED = Response.SLVERR
+
+
+def test_a_new_core_names_itself_and_holds_its_largest_network(on_core):
+    async def scenario(core, bench):
+        names = [register for register in Register if register < Register.MODE]
+        assert [await bench.read(register) for register in names] == [
+            *(CORE_ID, CORE_VERSION, 3, 4, 6, 2, 5, 1000),
+            *(0, 0, 0, 0, 0, 0),
+        ]
+        network = await core.read_network()
+        assert network.sizes == (4, 6, 6, 5)
+        assert not settings.weight_words(network).any()
+        assert settings.scaling_words(network).view(np.float32).tolist() == [1, 0] * (4 + 5 + 5)
+
+    on_core(scenario, lanes=3, largest=(4, 6, 6, 5), MAX_SAMPLES_PER_ITERATION=1000)
+
+
+def test_every_address_allows_just_what_the_map_says(on_core):
+    access = {register: register.access for register in Register}
+    access |= {Register.HIDDEN_SIZE + 4 * layer: "rw" for layer in range(3)}
+
+    async def scenario(core, bench):
+        for address in range(0, 256, 4):
+            allowed = access.get(address, "")
+            await bench.read(address, expect=Response.OKAY if "r" in allowed else REFUSED)
+            await bench.write(address, 1, expect=Response.OKAY if "w" in allowed else REFUSED)
+
+    on_core(scenario)
+
+
+def test_a_value_past_the_limits_is_refused_and_changes_nothing(on_core):
+    limits = {
+        Register.INPUTS: (1, 5),
+        Register.OUTPUTS: (1, 5),
+        Register.HIDDEN_LAYERS: (0, 3),
+        Register.HIDDEN_SIZE: (1, 7),
+        Register.HIDDEN_SIZE + 8: (1, 7),
+        Register.SAMPLES_PER_ITERATION: (0, 2**31 - 1),
+        Register.POSITION: (0, 2**31 - 1),
+    }
+    cases = [(at, [high, low], [low - 1, high + 1, 2**31 + 2]) for at, (low, high) in limits.items()]
+    cases.append((Register.MODE, [0x344, 0x123], [0x005, 0x050, 0x008, 0x080, 0x400, 2**31]))
+
+    async def scenario(core, bench):
+        for address, good, bad in cases:
+            for value in good:
+                await bench.write(address, value)
+                assert await bench.read(address) == value
+            assert not await core.flags()
+            for value in bad:
+                await bench.write(address, value % 2**32, expect=REFUSED)
+            assert await bench.read(address) == good[-1]
+            assert await core.flags() == Flag.REFUSED
+
+    on_core(scenario)
+
+
+def test_a_core_without_eq_9_learns_at_a_fixed_rate(on_core):
+    async def scenario(core, bench):
+        await core.load(busy_network((2, 2), bench.rng))
+        for at in (Register.DECAY, Register.ITERATION, Register.SAMPLES_PER_ITERATION, Register.POSITION):
+            await bench.write(at, 1, expect=REFUSED)
+        await core.run(*random_samples((2, 2), 3, bench.rng))
+        await core.check_network()
+
+    on_core(scenario, lanes=1, largest=(2, 2), MAX_SAMPLES_PER_ITERATION=0)
+
+
+def test_the_cursors_stop_at_the_end_and_rewind(on_core):
+    async def scenario(core, bench):
+        network = busy_network((2, 3, 2), bench.rng)
+        await core.load(network)
+        sequences = {
+            Register.WEIGHT: settings.weight_words(network),
+            Register.SCALING: settings.scaling_words(network),
+        }
+        for register in sequences:
+            await bench.write(register, 0, expect=REFUSED)
+            await bench.read(register, expect=REFUSED)
+        await core.check_network()
+
+        for address, value in [*settings.size_words(network.sizes).items(), (None, None)]:
+            await (bench.reset() if address is None else bench.write(address, value))
+            for register, words in sequences.items():
+                assert (await bench.read_many(register, 3)).tolist() == words[:3].tolist()
+
+        # Other settings, and samples, leave them where they are.
+        await bench.write(Register.DECAY, 0)
+        await core.run(random_samples(network.sizes, 1, bench.rng)[0])
+        for register, words in sequences.items():
+            assert await bench.read(register) == words[3]
+
+    on_core(scenario)
+
+
+def test_an_access_waits_for_the_update_and_goes_before_the_next_sample(on_core, netlist):
+    async def scenario(core, bench):
+        await core.load(random_network((2, 3, 1), bench.rng))
+        await bench.write(Register.REWIND, 0)
+        inputs, targets = random_samples((2, 3, 1), 2, bench.rng)
+        core.send(inputs, targets)
+        await bench.tick(2)
+        assert await bench.read(Register.STATUS) == Status.BUSY
+        weight = await bench.read(Register.WEIGHT)
+        await core.expect(inputs[:1], targets[:1])
+        assert weight == settings.weight_words(core.network)[0]
+        await core.expect(inputs[1:], targets[1:])
+        await core.check_network()
+
+    on_core(scenario, netlist=netlist)
+
+
+def test_an_access_is_refused_while_a_packet_hangs_half_sent(on_core):
+    async def scenario(core, bench):
+        await core.load(random_network((2, 1), bench.rng))
+        await bench.write(Register.REWIND, 0)
+        bench.send([np.float32([0.5])], last=0)
+        await bench.drain()
+        for register in (Register.INPUTS, Register.WEIGHT, Register.SCALING, Register.LEARNING_RATE):
+            await bench.write(register, 1, expect=REFUSED)
+        assert await bench.read(Register.STATUS) == Status.BUSY
+        bench.send([np.float32([0.25])])
+        await core.expect([[0.5, 0.25]])
+        assert await bench.read(Register.WEIGHT) == settings.weight_words(core.network)[0]
+        await core.check_network()
+
+    on_core(scenario)
+
+
+def test_pause_holds_samples_back_and_flags_clear_one_by_one(on_core):
+    async def scenario(core, bench):
+        await core.load(random_network((2, 1), bench.rng))
+        await bench.write(Register.CONTROL, Control.PAUSE)
+        bench.send([np.float32([1]), np.float32([1, 2, 3])])
+        core.send([[1, 2]])
+        await bench.tick(30)
+        assert (bench.unsent, await bench.read(Register.CONTROL)) == (6, Control.PAUSE)
+        await bench.write(Register.CONTROL, 0)
+        await core.expect([[1, 2]])
+        await bench.write(Register.FLAGS, Flag.EARLY_LAST)
+        assert await bench.read(Register.FLAGS) == Flag.LATE_LAST
+
+    on_core(scenario)
