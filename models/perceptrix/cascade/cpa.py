@@ -95,7 +95,7 @@ class _StageSearch:
     def _peel(self, selector: Bits) -> list[Integers]:
         """Case 1b of Theorem 2: along a direction with no ties, two parallel cuts always remove an error."""
         while True:
-            direction = self.generator.integers(-_INT16_MAX, _INT16_MAX + 1, self.inputs.shape[1])
+            direction = self.generator.integers(-_INT16_MAX, _INT16_MAX + 1, self.inputs.shape[1:])
             added: list[Integers] = []
             left = selector
             while len(added) < 2 and (neuron := self._best_cut([direction], left)) is not None:

@@ -64,7 +64,7 @@ class CascadeNetwork:
         return classes
 
     @cached_property
-    def _exact_type(self) -> type:
+    def _exact_type(self) -> type[np.number]:
         """The fastest type that holds every partial sum exactly. NumPy has BLAS only for floats."""
         reach = np.abs(self.weights.astype(np.float64)).sum(axis=1) * 2.0 ** (self.input_bits - 1)
         largest = (reach + np.abs(self.biases.astype(np.float64))).max()

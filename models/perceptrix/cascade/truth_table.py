@@ -40,7 +40,7 @@ def is_truth_table(features: NDArray[np.float64], labels: NDArray) -> bool:
 
     An input is a column of two values, a column of a few consecutive integers, or a one-hot block.
     """
-    combinations = _count_combinations(features)
+    combinations = count_combinations(features)
     if combinations > min(len(features), MAX_EXACT_ROWS):
         return False
     groups = row_groups(features)
@@ -72,7 +72,8 @@ def _first_contradiction(groups: Indices, labels: NDArray) -> tuple[int, int] | 
     return (int(first_equal_row[differing[0]]), int(differing[0])) if len(differing) else None
 
 
-def _count_combinations(features: NDArray[np.float64]) -> float:
+def count_combinations(features: NDArray[np.float64]) -> float:
+    """How many different rows the columns allow, or any number above the rows if that is more."""
     combinations, column = 1, 0
     while column < features.shape[1] and combinations <= len(features):
         if (width := _one_hot_width(features[:, column:])) > 1:

@@ -1,0 +1,192 @@
+"""The learner for measured data: validation picks the size, the penalty, the coding and the precision."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from perceptrix.cascade import coding
+from perceptrix.cascade.measurements import Measurements
+from perceptrix.cascade.network import Integers
+from perceptrix.cascade.outcome import LearningCurve, Outcome
+from perceptrix.cascade.quantiser import Quantiser
+from perceptrix.cascade.rounding import Rounded, round_weights, signed_digits
+from perceptrix.cascade.soft import DEFAULT_STEPS, Answer, Question, Selection
+from perceptrix.parallel import run_jobs
+from perceptrix.progress import Progress
+
+_PRICES = 1e-6 * 2.5 ** np.arange(-2, 12)  # Of a signed digit, in log-likelihood per row.
+_MAX_PAIRWISE_CLASSES = 16
+_MAX_TREE_CLASSES = 64
+_LEVEL_ERROR = 0.005  # Codings whose validation errors are this close are equally good.
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A chain, or all the rivals, as validation left it."""
+
+    sides: Integers | None  # The chain's column of the code. None for rivals.
+    folds: list[tuple[Question, Question]]
+    answer: Answer
+    tried: list[Answer]
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A coding with all of its settings chosen, and how its integer networks did in validation."""
+
+    code: Integers | None
+    parts: list[Part]
+    quantiser: Quantiser
+    price: int  # An index into _PRICES.
+    error: float
+    area: float
+
+
+def learn(
+    features: NDArray[np.float64],
+    classes: Integers,
+    seed: int,
+    effort: int | None,
+    input_bits: int | None,
+    progress: Progress,
+) -> Outcome:
+    """Fit a network to classes that are numbered from 0."""
+    steps = effort or DEFAULT_STEPS
+    table = Measurements(features, classes, input_bits, seed)
+    codes = _codes(table)
+    columns = {_key(sides): sides for code in codes for sides in _columns(code)}
+    parts = {}
+    progress("Validating sizes", 0, len(columns))
+    for part in run_jobs(partial(_select, table, steps, seed), columns.values()):
+        parts[_key(part.sides)] = part
+        progress("Validating sizes", len(parts), len(columns))
+    designs = [_design(table, code, [parts[_key(sides)] for sides in _columns(code)]) for code in codes]
+    least_error = min(design.error for design in designs)
+    level = [design for design in designs if design.error <= least_error + _LEVEL_ERROR]
+    design = min(level, key=lambda design: design.area)
+    chains = []
+    for chain in run_jobs(partial(_finish, table, design, steps), design.parts):
+        chains.append(chain)
+        progress("Fitting all rows", len(chains), len(design.parts))
+    network = coding.assemble(design.quantiser.bits, chains, design.code)
+    return Outcome(network, design.quantiser, _curve(design), stages=[])
+
+
+def estimated_luts(input_bits: int, digits: float, used_inputs: float, neurons: int) -> float:
+    """Roughly the parallel core: an adder a digit, and saturation for inputs that do not fill their bytes."""
+    saturation = input_bits + 1 if input_bits % 8 else 0
+    return (digits + 2 * neurons) * (input_bits + 5) + used_inputs * saturation
+
+
+def _codes(table: Measurements) -> list[Integers | None]:
+    if table.n_classes == 2:
+        return [coding.binary_code(2)]
+    codes: list[Integers | None] = [None]
+    if table.n_classes <= _MAX_TREE_CLASSES:
+        codes.append(coding.tree_code(table.class_centres()))
+    if table.n_classes <= _MAX_PAIRWISE_CLASSES:
+        codes.append(coding.pairwise_code(table.n_classes))
+    return codes
+
+
+def _columns(code: Integers | None) -> list[Integers | None]:
+    return [None] if code is None else list(code.T)
+
+
+def _key(sides: Integers | None) -> bytes:
+    return b"" if sides is None else sides.tobytes()
+
+
+def _select(table: Measurements, steps: int, seed: int, sides: Integers | None) -> Part:
+    folds = [(table.question(sides, train), table.question(sides, test)) for train, test in table.folds]
+    selection = Selection(folds, steps, seed)
+    if sides is not None:
+        return Part(sides, folds, *selection.chains())
+    answer = selection.rivals(table.n_classes)
+    return Part(sides, folds, answer, [answer])
+
+
+def _allowance(loss: float, total: float) -> float:
+    """How much validation loss cheaper hardware may add while accuracy still counts as level."""
+    return min(0.1 * loss + 0.0003 * total, 0.002 * total)
+
+
+def _design(table: Measurements, code: Integers | None, parts: list[Part]) -> Design:
+    total = sum(float(table.counts[test].sum()) for _, test in table.folds)
+    quantiser = _cheapest_quantiser(table, parts, total)
+    losses, errors, areas = np.zeros((3, len(_PRICES)))
+    for fold, (train, test) in enumerate(table.folds):
+        inputs = quantiser(table.features[test])
+        by_part = []
+        for part in parts:
+            seen, unseen = part.folds[fold]
+            prices = _PRICES * table.counts[train].sum()
+            by_part.append(_round(table, quantiser, seen, part.answer.weights[fold], part, prices))
+            own_inputs = inputs[table.takes_part(part.sides, test)]
+            losses += [_loss(unseen, rounded, own_inputs) for rounded in by_part[-1]]
+        for price, chains in enumerate(zip(*by_part, strict=True)):
+            network = coding.assemble(quantiser.bits, [chain.neurons for chain in chains], code)
+            errors[price] += table.counts[test] @ (network.classify(inputs) != table.classes[test])
+            digits, used = signed_digits(network.weights), network.weights.any(axis=0).sum()
+            areas[price] += estimated_luts(quantiser.bits, digits, used, network.n_neurons)
+    price = int(np.flatnonzero(losses <= losses.min() + _allowance(losses.min(), total))[-1])
+    return Design(code, parts, quantiser, price, errors[price] / total, areas[price] / len(table.folds))
+
+
+def _cheapest_quantiser(table: Measurements, parts: list[Part], total: float) -> Quantiser:
+    neurons = sum(part.answer.n_neurons for part in parts)
+    unquantised = sum(part.answer.loss for part in parts)
+    # The weights are not yet rounded. About half will keep a digit.
+    for bits in sorted(table.widths, key=lambda bits: estimated_luts(bits, max(1, neurons / 2), 1, 0)):
+        quantiser = table.ranges.quantiser(bits)
+        steps, zeros = table.standardisation(quantiser)
+        loss = 0.0
+        for fold, (_, test) in enumerate(table.folds):
+            rows = quantiser(table.features[test]) * steps + zeros
+            for part in parts:
+                weights = part.answer.weights[fold]
+                sums = weights[:, :-1] @ rows[table.takes_part(part.sides, test)].T + weights[:, -1:]
+                loss += part.folds[fold][1].losses(sums).sum()
+        if loss <= unquantised + _allowance(unquantised, total) / 8:
+            return quantiser
+    return table.ranges.quantiser(max(table.widths))
+
+
+def _round(
+    table: Measurements,
+    quantiser: Quantiser,
+    question: Question,
+    weights: NDArray,
+    part: Part,
+    prices: NDArray,
+) -> list[Rounded]:
+    return round_weights(question, weights, part.answer.penalty, *table.standardisation(quantiser), prices)
+
+
+def _loss(question: Question, rounded: Rounded, inputs: Integers) -> float:
+    return float(question.losses(rounded.soft[:, :-1] @ inputs.T + rounded.soft[:, -1:]).sum())
+
+
+def _finish(table: Measurements, design: Design, steps: int, part: Part) -> Integers:
+    """Fit the chosen setting to all the rows, from the best of the folds' answers, and round it."""
+    sample = table.question(part.sides, table.sample)
+    starts = part.answer.weights[:1] if part.sides is None else part.answer.weights
+    fits = [sample.fit(start, part.answer.penalty, steps) for start in starts]
+    weights = min(fits, key=lambda fit: fit[0])[1]
+    if len(table.sample) < len(table.features):
+        weights = table.whole_question(part.sides).fit(weights, part.answer.penalty, -(-steps // 4))[1]
+    total = float(table.counts[table.sample].sum())
+    options = _round(table, design.quantiser, sample, weights, part, _PRICES[: design.price + 1] * total)
+    return options[-1].neurons
+
+
+def _curve(design: Design) -> LearningCurve:
+    """The validation loss as all chains grow together, each as far as it was tried."""
+    total = sum(float(test.counts.sum()) for part in design.parts for _, test in part.folds)
+    longest = max(len(part.tried) for part in design.parts)
+    points = [[part.tried[min(i, len(part.tried) - 1)] for part in design.parts] for i in range(longest)]
+    sizes = [float(sum(answer.n_neurons for answer in answers)) for answers in points]
+    losses = [sum(answer.loss for answer in answers) / total for answers in points]
+    return LearningCurve("Neurons", "Validation loss (Brier score)", sizes, losses)

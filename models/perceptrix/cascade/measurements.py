@@ -1,0 +1,124 @@
+"""A table of measurements, made ready for the learner `auto`: saturated, standardised, weighted and split."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from perceptrix import validation
+from perceptrix.cascade.network import Integers
+from perceptrix.cascade.quantiser import ColumnRanges, Quantiser
+from perceptrix.cascade.soft import Question
+from perceptrix.cascade.truth_table import count_combinations
+from perceptrix.validation import Indices, Split
+
+_WIDTHS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 16)
+_USUAL_BITS = 8
+_COARSEST_BITS = 4  # For columns that are not integers.
+_SAMPLE_ROWS = 20_000  # Settings are chosen on at most about this many rows.
+_VALIDATED_ROWS = 6_000  # No more folds are run than it takes to validate this many.
+_FOLDS = 5
+_RARE = 0.1  # Together, the other classes count at least this much beside the commonest.
+_CHUNK_ROWS = 1 << 14
+
+
+class Measurements:
+    """`sample` and `folds` hold row numbers. A chain's `sides` are its column of the code."""
+
+    def __init__(self, features: NDArray[np.float64], classes: Integers, bits: int | None, seed: int) -> None:
+        self.features, self.classes = features, classes
+        sizes = np.bincount(classes)
+        self.n_classes = len(sizes)
+        lift = np.maximum(1, _RARE * sizes.max() / (self.n_classes - 1) / sizes)
+        self._whole_counts = lift.astype(np.float32)[classes]
+
+        self.sample = _stratified_sample(classes, sizes, seed)
+        shares = sizes / np.bincount(classes[self.sample])
+        self.counts = (lift * shares * len(self.sample) / len(classes)).astype(np.float32)[classes]
+        sampled = features[self.sample]
+        self.folds = [
+            (self.sample[train], self.sample[test])
+            for train, test in _folds(sampled, classes[self.sample], seed)
+        ]
+
+        self.ranges = _robust_ranges(ColumnRanges.of(features), sampled, classes[self.sample], bits)
+        self.widths = [bits] if bits else _widths(self.ranges)
+        # Working from the middle of the range keeps 1000.001 apart from 1000.002, and 1e300 finite.
+        self._middle = self.ranges.low / 2 + self.ranges.high / 2
+        half_span = self.ranges.high / 2 - self.ranges.low / 2
+        self._half_span = np.where(half_span > 1e-300, half_span, 1.0)
+        within = self._within_range(sampled)
+        # A column that is nearly constant would otherwise be blown up, and its few odd rows learned by heart.
+        self._mean, self._spread = within.mean(axis=0), np.maximum(within.std(axis=0), 0.25)
+
+    def takes_part(self, sides: Integers | None, rows: Indices) -> NDArray[np.bool_]:
+        return np.ones(len(rows), np.bool_) if sides is None else sides[self.classes[rows]] != 0
+
+    def question(self, sides: Integers | None, rows: Indices) -> Question:
+        return self._question(sides, rows, self.counts)
+
+    def whole_question(self, sides: Integers | None) -> Question:
+        return self._question(sides, np.arange(len(self.classes)), self._whole_counts)
+
+    def class_centres(self) -> NDArray[np.float32]:
+        everything = self.question(None, self.sample)
+        return np.array(
+            [everything.rows[everything.targets == c].mean(axis=0) for c in range(self.n_classes)]
+        )
+
+    def standardisation(self, quantiser: Quantiser) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """(steps, zeros), such that a standardised value is zeros + steps * its quantised integer."""
+        steps = 1 / (quantiser.scales * self._half_span * self._spread)
+        return steps, ((quantiser.offsets - self._middle) / self._half_span - self._mean) / self._spread
+
+    def _within_range(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        return (values.clip(self.ranges.low, self.ranges.high) - self._middle) / self._half_span
+
+    def _question(self, sides: Integers | None, rows: Indices, counts: NDArray[np.float32]) -> Question:
+        rows = rows[self.takes_part(sides, rows)]
+        standardised = np.ones((len(rows), self.features.shape[1] + 1), np.float32)
+        for start in range(0, len(rows), _CHUNK_ROWS):
+            within = self._within_range(self.features[rows[start : start + _CHUNK_ROWS]])
+            standardised[start : start + _CHUNK_ROWS, :-1] = (within - self._mean) / self._spread
+        targets = self.classes[rows] if sides is None else (sides[self.classes[rows]] > 0).astype(np.intp)
+        return Question(standardised, targets, counts[rows], rivals=sides is None)
+
+
+def _stratified_sample(classes: Integers, sizes: Indices, seed: int) -> Indices:
+    """Rare classes keep more than their share, so that validation can see them."""
+    if len(classes) <= _SAMPLE_ROWS:
+        return np.arange(len(classes))
+    quotas = np.maximum(sizes * _SAMPLE_ROWS / len(classes), _SAMPLE_ROWS / (4 * len(sizes)))
+    chosen = np.random.default_rng(seed).random(len(classes)) < (quotas / sizes)[classes]
+    chosen[np.unique(classes, return_index=True)[1]] = True
+    return np.flatnonzero(chosen)
+
+
+def _folds(features: NDArray[np.float64], classes: Integers, seed: int) -> list[Split]:
+    everything = np.arange(len(classes))
+    distinct = validation.row_groups(features).max() + 1
+    if count_combinations(features) <= 2 * distinct <= len(classes):
+        # The table holds most of the rows that there can be, many times over: new rows will be repeats too.
+        features = everything[:, None].astype(np.float64)
+    folds = validation.folds(features, classes, _FOLDS, seed)
+    if len(classes) > _VALIDATED_ROWS:
+        folds = folds[: -(-_FOLDS * _VALIDATED_ROWS // len(classes))]
+    return folds or [(everything, everything)]
+
+
+def _robust_ranges(
+    full: ColumnRanges, features: NDArray[np.float64], classes: Integers, bits: int | None
+) -> ColumnRanges:
+    """The bulk of every class, and as much again on either side. Outliers and long tails saturate."""
+    by_class = [features[classes == c] for c in range(classes.max() + 1)]
+    inner = [np.sort(rows, axis=0)[[len(rows) // 10, -1 - len(rows) // 10]] for rows in by_class]
+    low, high = np.min(inner, axis=(0, 1)), np.max(inner, axis=(0, 1))
+    with np.errstate(over="ignore"):
+        low, high = np.maximum(full.low, low - (high - low)), np.minimum(full.high, high + (high - low))
+    keep = full.fit_unchanged(bits or _USUAL_BITS) | (low == high) | (low == full.low) & (high == full.high)
+    return ColumnRanges(np.where(keep, full.low, low), np.where(keep, full.high, high), full.whole & keep)
+
+
+def _widths(ranges: ColumnRanges) -> list[int]:
+    """The input widths to choose from. Small integers stay as they are."""
+    small = ranges.fit_unchanged(_USUAL_BITS)
+    least = 2 if small.all() else _COARSEST_BITS
+    return [bits for bits in _WIDTHS if bits >= least and ranges.fit_unchanged(bits)[small].all()]
