@@ -40,14 +40,10 @@ architecture rtl of px_fp32_mul is
   end record unpack_t;
 
   type multiply_t is record
-    sign      : std_logic;
-    exponent  : unsigned(9 downto 0); -- Two's complement
-    special   : std_logic;
-    nan       : std_logic;
-    low_low   : natural;
-    high_low  : natural range 0 to 2 ** (A_REST + B_SPLIT) - 1;
-    low_high  : natural range 0 to 2 ** (A_SPLIT + B_REST) - 1;
-    high_high : natural range 0 to 2 ** (A_REST + B_REST) - 1;
+    sign     : std_logic;
+    exponent : unsigned(9 downto 0); -- Two's complement
+    special  : std_logic;
+    nan      : std_logic;
   end record multiply_t;
 
   type sum_t is record
@@ -55,12 +51,18 @@ architecture rtl of px_fp32_mul is
     exponent : exponent_t;
     special  : std_logic;
     nan      : std_logic;
-    product  : unsigned(56 downto 0);
+    product  : unsigned(65 downto 0);
   end record sum_t;
 
   signal unpacked   : unpack_t;
   signal multiplied : multiply_t;
   signal summed     : sum_t;
+
+  -- Not in a record: when Yosys moves a register into an iCE40 multiplier, it drops the record's other fields.
+  signal low_low   : natural;
+  signal high_low  : natural range 0 to 2 ** (A_REST + B_SPLIT) - 1;
+  signal low_high  : natural range 0 to 2 ** (A_SPLIT + B_REST) - 1;
+  signal high_high : natural range 0 to 2 ** (A_REST + B_REST) - 1;
 
 begin
 
@@ -91,37 +93,40 @@ begin
   multiply : process (clk) is
   begin
     if rising_edge(clk) then
-      multiplied.sign      <= unpacked.sign;
-      multiplied.exponent  <= ('0' & unpacked.exponents) - FP32_BIAS;
-      multiplied.special   <= unpacked.special;
-      multiplied.nan       <= unpacked.nan;
-      multiplied.low_low   <= unpacked.a_low * unpacked.b_low;
-      multiplied.high_low  <= unpacked.a_high * unpacked.b_low;
-      multiplied.low_high  <= unpacked.a_low * unpacked.b_high;
-      multiplied.high_high <= unpacked.a_high * unpacked.b_high;
+      multiplied.sign     <= unpacked.sign;
+      multiplied.exponent <= ('0' & unpacked.exponents) - FP32_BIAS;
+      multiplied.special  <= unpacked.special;
+      multiplied.nan      <= unpacked.nan;
+      low_low             <= unpacked.a_low * unpacked.b_low;
+      high_low            <= unpacked.a_high * unpacked.b_low;
+      low_high            <= unpacked.a_low * unpacked.b_high;
+      high_high           <= unpacked.a_high * unpacked.b_high;
     end if;
   end process multiply;
 
+  -- No adder takes two bare products: on iCE40, Yosys would move one register into both multipliers.
   sum : process (clk) is
     alias    negative : std_logic is multiplied.exponent(9);
-    variable cross    : unsigned(25 downto 0);
     variable product  : unsigned(47 downto 0);
+    alias    middle   : unsigned(A_REST + B_SPLIT - 1 downto 0) is product(23 + B_SPLIT downto A_SPLIT);
+    alias    upper    : unsigned(47 - B_SPLIT downto 0) is product(47 downto B_SPLIT);
+    variable partial  : unsigned(middle'length downto 0);
   begin
     if rising_edge(clk) then
-      cross                      := to_unsigned(multiplied.high_low, 26);
-      cross(25 downto 1)         := cross(25 downto 1) + to_unsigned(multiplied.low_high, 23);
-      product                    := to_unsigned(multiplied.high_high, 17) & to_unsigned(multiplied.low_low, 31);
-      product(47 downto A_SPLIT) := product(47 downto A_SPLIT) + cross;
+      product := to_unsigned(high_high, A_REST + B_REST) & to_unsigned(low_low, A_SPLIT + B_SPLIT);
+      partial := ('0' & middle) + high_low;
+      middle  := partial(middle'length - 1 downto 0);
+      upper   := upper + (partial(partial'high) & to_unsigned(low_high, significand_t'length));
 
       summed.sign     <= multiplied.sign;
       summed.nan      <= multiplied.nan;
       summed.special  <= multiplied.special or
                          (not negative and (multiplied.exponent(8) or (and multiplied.exponent(7 downto 0))));
       summed.exponent <= multiplied.exponent(7 downto 0);
-      summed.product  <= product & to_unsigned(0, 9);
+      summed.product  <= product & to_unsigned(0, 18);
       if negative = '1' then
         summed.exponent(7 downto 5) <= "000";
-        summed.product              <= to_unsigned(0, 32) & product(47 downto 24) & (or product(23 downto 0));
+        summed.product              <= to_unsigned(0, 32) & product(47 downto 15) & (or product(14 downto 0));
         -- More than 32 places to the right: left where it is, the product rounds to zero as it should.
         if (and multiplied.exponent(7 downto 5)) = '0' then
           summed.exponent(4) <= '0';

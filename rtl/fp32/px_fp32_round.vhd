@@ -12,7 +12,7 @@ library perceptrix;
 
 entity px_fp32_round is
   generic (
-    WIDTH : positive range 26 to 57
+    WIDTH : positive
   );
   port (
     clk       : in    std_logic;
@@ -76,7 +76,7 @@ architecture rtl of px_fp32_round is
 begin
 
   normalize_coarsely : process (clk) is
-    variable value  : unsigned(KEPT + 31 downto 0);
+    variable value  : unsigned(WIDTH + KEPT + 31 downto 0);
     variable zeros  : std_logic_vector(0 to 6);
     variable steps  : unsigned(4 downto 2);
     variable tight  : std_logic;
@@ -85,7 +85,7 @@ begin
     if rising_edge(clk) then
       value                                         := (others => '0');
       value(value'high downto value'length - WIDTH) := magnitude;
-      sticky                                        := value(0);
+      sticky                                        := or value(WIDTH downto 0);
 
       -- Looking at all nibbles at once keeps the shifts out of the decisions' path.
       for nibble in zeros'range loop

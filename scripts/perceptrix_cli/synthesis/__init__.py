@@ -1,0 +1,1 @@
+"""Area and clock of a design, from Yosys and nextpnr."""
