@@ -12,8 +12,6 @@ from perceptrix_verif.design import Design
 from perceptrix_verif.runner import default_seed
 from perceptrix_verif.verification import Verification
 
-_CHECKERS = {"cascade": "perceptrix_verif.cascade.verify", "mlp": "perceptrix_verif.mlp"}
-
 
 def design_of(folder: IpFolder) -> Design:
     """The files that are in the folder, and none of the library's own."""
@@ -33,7 +31,7 @@ def verify(
     if features is not None and not len(features):
         raise InputError("the table has no rows to verify")
     seed = default_seed() if seed is None else seed
-    check = import_module(_CHECKERS[folder.kind]).check
+    check = import_module(f"perceptrix_verif.{folder.kind}.verify").check
     try:
         found = check(folder, features, netlist=netlist, seed=seed, progress=progress)
     except AssertionError as failure:  # A hang, a broken bus rule or a VHDL assertion
