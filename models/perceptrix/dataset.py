@@ -122,7 +122,7 @@ def read_dataset(
 ) -> Dataset:
     """Read a table for training. Columns are given by name or by number from 1; the target is the last.
 
-    Columns that look like identifiers are left out, unless they are in `keep`.
+    Constant columns and identifiers are left out, unless they are in `keep`.
     """
     table = read_table(path, Hints(header=header))
     if len(table.names) < 2:
@@ -188,7 +188,7 @@ def _choose_inputs(
     """The columns to learn from. What happens to the others is added to `findings`."""
     candidates = [i for i in range(len(table.names)) if i != target and i not in ignored]
     inputs = {position: columns.read_values(table, position) for position in candidates}
-    constant = {position for position in inputs if columns.is_constant(inputs[position])}
+    constant = {position for position in inputs.keys() - kept if columns.is_constant(inputs[position])}
     identifiers = {i for i in inputs.keys() - constant - kept if columns.is_identifier(table, i, inputs[i])}
     if len(inputs) - len(constant) == 1 and not table.has_header:
         identifiers = {i for i in identifiers if isinstance(inputs[i], pl.Series)}  # A sweep of one input

@@ -10,7 +10,7 @@ from typing import Any
 def with_option_groups(function: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of each dataclass parameter, and hand the function the dataclass."""
     parameters: list[inspect.Parameter] = []
-    groups = {}
+    groups: dict[str, Any] = {}
     for name, parameter in inspect.signature(function).parameters.items():
         if dataclasses.is_dataclass(parameter.annotation):
             groups[name] = parameter.annotation

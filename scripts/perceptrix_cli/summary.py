@@ -44,13 +44,16 @@ def describe_network(model: "Model") -> str:
     return f"Cascade of {counted(network.n_neurons, 'neuron')} on {inputs} of {network.input_bits} bits"
 
 
+def describe_settings(training: "Training") -> str:
+    return ", ".join(f"{name} {value}" for name, value in training.settings.items())
+
+
 def describe_training(model: "Model") -> str:
     training = model.training
     assert training is not None
-    settings = ", ".join(f"{name} {value}" for name, value in training.settings.items())
     metric = metric_name(training)
     lines = [
-        f"{describe_network(model)} ({settings})",
+        f"{describe_network(model)} ({describe_settings(training)})",
         f"training {metric}: {score_text(training, training.score)} on {training.rows:,} rows",
     ]
     if held_out := training.held_out:

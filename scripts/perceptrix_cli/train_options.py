@@ -33,7 +33,7 @@ class TrainOptions:
     )
     keep: Annotated[
         list[str] | None,
-        Option(metavar="COLUMN", help="Use a column that looks like an identifier. Repeatable."),
+        Option(metavar="COLUMN", help="Keep a constant or identifier column. Repeatable."),
     ] = None
     header: Annotated[
         bool | None, Option("--header/--no-header", help="Whether the first row is names. Default: detected.")

@@ -42,9 +42,10 @@ def _for_json(model: "Model", features: "Features") -> list[object]:
     import numpy as np
 
     answers = model.predict(features)
-    return (
-        answers if model.labels else np.where(np.isfinite(answers), answers.astype(object), None)
-    ).tolist()
+    if model.labels is None:
+        finite, answers = np.isfinite(answers), answers.astype(object)
+        answers[~finite] = None
+    return answers.tolist()
 
 
 def _lines(model: "Model", features: "Features") -> list[str]:

@@ -1,0 +1,57 @@
+"""`perceptrix build`"""
+
+import typer
+
+from perceptrix_cli.commands import export as exporting
+from perceptrix_cli.commands import train as training
+from perceptrix_cli.commands import verify as verifying
+from perceptrix_cli.console import JsonOption, note, progress_bars, show, show_results
+from perceptrix_cli.option_groups import with_option_groups
+from perceptrix_cli.summary import describe_training, training_results
+from perceptrix_cli.train_options import TableArgument, TrainOptions
+
+
+@with_option_groups
+def command(
+    table: TableArgument,
+    directory: exporting.FolderOption,
+    options: TrainOptions,
+    name: exporting.NameOption = None,
+    lanes: exporting.LanesOption = None,
+    architecture: exporting.ArchitectureOption = None,
+    reloadable: exporting.ReloadableOption = False,
+    quantiser: exporting.QuantiserOption = None,
+    netlist: verifying.NetlistOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Train, export, verify and report: from a table to VHDL."""
+    options.check()
+    from perceptrix.export import Options, export
+    from perceptrix.export.folder import FILE_LIST, MODEL_FILE
+    from perceptrix.files import check_folder
+    from perceptrix_cli import report
+    from perceptrix_verif import tools
+    from perceptrix_verif.verify import verify
+
+    # Whatever can be refused is refused before the training that it would waste.
+    hardware = Options(name, lanes, architecture, reloadable, quantiser)
+    hardware.check(options.kind)
+    check_folder(directory, [FILE_LIST, MODEL_FILE, "README.md", report.REPORT_FILE])
+    dataset = training.read(table, options, as_json)
+    for tool in ("ghdl", "verilator") if netlist else ("ghdl",):
+        tools.find(tool)
+
+    model = training.fit(dataset, options)
+    (note if as_json else show)(describe_training(model))
+    folder = export(model, directory, hardware)
+    with progress_bars() as progress:
+        found = verify(directory, dataset.features, netlist=netlist, seed=options.seed, progress=progress)
+        progress("Writing the report", 0, None)
+        page = report.write(folder, dataset)
+
+    verdict, story = verifying.describe(found)
+    places = {"directory": str(directory), "top": folder.name, "report": str(page)}
+    text = f"{story}\nWrote {directory}: the top entity is {folder.name}, and {page.name} tells the rest."
+    show_results(training_results(model) | verdict | places, text, as_json)
+    if not found.passed:
+        raise typer.Exit(1)
