@@ -11,9 +11,9 @@ library ieee;
   use ieee.std_logic_1164.all;
   use ieee.numeric_std.all;
 
-library perceptrix;
-  use perceptrix.px_fp32_pkg.all;
-  use perceptrix.px_fp32_activation_pkg.all;
+library work;
+  use work.px_fp32_pkg.all;
+  use work.px_fp32_activation_pkg.all;
 
 entity px_fp32_activation is
   port (

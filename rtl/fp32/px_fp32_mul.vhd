@@ -8,8 +8,8 @@ library ieee;
   use ieee.std_logic_1164.all;
   use ieee.numeric_std.all;
 
-library perceptrix;
-  use perceptrix.px_fp32_pkg.all;
+library work;
+  use work.px_fp32_pkg.all;
 
 entity px_fp32_mul is
   port (
@@ -136,7 +136,7 @@ begin
     end if;
   end process sum;
 
-  normalize_and_round : entity perceptrix.px_fp32_round
+  normalize_and_round : entity work.px_fp32_round
     generic map (
       WIDTH => summed.product'length
     )

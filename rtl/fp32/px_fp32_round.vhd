@@ -7,8 +7,8 @@ library ieee;
   use ieee.std_logic_1164.all;
   use ieee.numeric_std.all;
 
-library perceptrix;
-  use perceptrix.px_fp32_pkg.all;
+library work;
+  use work.px_fp32_pkg.all;
 
 entity px_fp32_round is
   generic (
