@@ -17,6 +17,7 @@ from perceptrix_cli.main import main as perceptrix
 
 def table(name: str, rows: Iterable[Sequence[float]], target: str, labels: Iterable[object]) -> str:
     """Rows of bits as CSV text, with a header and the labels last."""
+    lines: list[Sequence[object]]
     lines = [[*(int(bit) for bit in row), label] for row, label in zip(rows, labels, strict=True)]
     header = [*(f"{name}{number}" for number in range(len(lines[0]) - 1)), target]
     return "".join(",".join(map(str, line)) + "\n" for line in [header, *lines])

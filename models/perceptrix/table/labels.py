@@ -14,8 +14,10 @@ _FEW_NAMES = 64  # A font or a code table has one row for each class.
 
 
 def canonical(cells: pl.Series) -> pl.Series:
-    """Labels with 1.0 and 1 made equal, as spreadsheets mix them."""
-    return cells.str.replace(r"^(-?[0-9]+)[.,]0{1,2}$", "$1")
+    """Labels with 1.0 and 1 made equal, and likewise the two ways to store an accent."""
+    spellings = cells.unique()
+    plain = spellings.str.normalize().str.replace(r"^(-?[0-9]+)[.,]0{1,2}$", "$1")
+    return cells if plain.equals(spellings) else cells.replace_strict(spellings, plain)
 
 
 def read_quantities(table: Table, position: int) -> NDArray[np.float64]:
@@ -49,6 +51,8 @@ def read_classes(table: Table, position: int) -> tuple[tuple[str, ...], NDArray[
     # One word among hundreds of numbers is a slip or a stray header, not a class.
     if len(words) == 1 and len(table) >= 10:
         raise table.not_a_number(position, words[0])
+    for row in np.flatnonzero(np.isinf(values) & numeric)[:1]:
+        raise table.fault(position, row, "is no class; correct it, or empty it if it is missing")
     _check(table, position, classes, numeric)
     numbers = keys.replace_strict(classes["key"], range(len(classes)), default=-1, return_dtype=pl.Int64)
     return tuple(classes["label"]), numbers.to_numpy()

@@ -1,5 +1,6 @@
 """Which of a file's first records are titles, which is the header, and where the data starts."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -49,7 +50,7 @@ class Layout:
 
 def simplified(name: str) -> str:
     """A name without the case, spaces and underscores that change when people retype it."""
-    return "".join(name.casefold().replace("_", " ").split())
+    return "".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())
 
 
 def find_layout(path: Path, head: list[Record], hints: Hints) -> Layout:
@@ -59,8 +60,12 @@ def find_layout(path: Path, head: list[Record], hints: Hints) -> Layout:
     later = [record.cells for record in full[len(full) // 2 :]]
     numeric = [i for i in range(shape.width) if _mostly_numbers([cells[i] for cells in later])]
 
-    start = next((i for i, record in enumerate(full) if _is_data(record.cells, numeric)), 0)
+    start = next((i for i, record in enumerate(full) if _is_data(record.cells, numeric, later)), 0)
     header = _choose_header(full, start, numeric, hints)
+    while header and start and full[start - 1].line > header.line:
+        if not any(is_number(full[start - 1].cells[i]) for i in numeric):
+            break  # A row of units has no number, and a damaged row must not pass for one.
+        start -= 1
     data = [record for record in full[start:] if header is None or record.line > header.line]
     if not data:
         raise InputError(f"{path} has a header but no rows of data")
@@ -96,14 +101,16 @@ def _mostly_numbers(cells: list[str]) -> bool:
     return sum(map(is_number, cells)) > sum(map(is_word, cells))
 
 
-def _is_data(cells: list[str], numeric: list[int]) -> bool:
+def _is_data(cells: list[str], numeric: list[int], later: list[list[str]]) -> bool:
     """Whether a record could be a row. One with a stray word counts, and is reported later."""
     words = sum(is_word(cells[i]) for i in numeric)
     numbers = sum(is_number(cells[i]) for i in numeric)
-    filled = sum(map(bool, cells))
-    if words:
-        return numbers > words and 2 * filled > len(cells)
-    return 2 * filled > len(cells) or (bool(numbers) and not is_word(cells[0]))
+    mostly_filled = 2 * sum(bool(cell.strip("-")) for cell in cells) > len(cells)
+    if not words:
+        return mostly_filled or (numbers > 0 and not is_word(cells[0]))
+    others = (i for i, cell in enumerate(cells) if i not in numeric and is_word(cell))
+    familiar = words == 1 and any(cells[i] == row[i] for i in others for row in later)
+    return mostly_filled and (numbers > words or familiar)
 
 
 def _choose_header(full: list[Record], start: int, numeric: list[int], hints: Hints) -> Record | None:
@@ -114,13 +121,12 @@ def _choose_header(full: list[Record], start: int, numeric: list[int], hints: Hi
     def merit(record: Record) -> tuple[int, int]:
         """Group names and units repeat or have gaps; of equals, the upper one wins."""
         filled = {cell for cell in record.cells if cell}
-        return len(known & {*map(simplified, filled)}), len(filled)
+        return len(known & {*map(simplified, filled)}), len(filled) + sum(map(is_word, filled))
 
     first = full[start]
     if merit(first)[0] or (hints.names and first.cells == list(hints.names)):
         return first
-    above = [record for record in full[:start] if 2 * merit(record)[1] > len(record.cells) - 1]
-    above = [record for record in above if merit(record)[1] > 1 or len(record.cells) <= 2]
+    above = [record for record in full[:start] if 2 * sum(map(bool, record.cells)) > len(record.cells)]
     if above:
         return max(above, key=merit)
     if hints.header:

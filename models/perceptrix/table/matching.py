@@ -1,7 +1,9 @@
 """Finding a model's columns in another table, and encoding them as in training."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -72,8 +74,9 @@ def _open(model: Model, path: str | PathLike[str]) -> tuple[Table, Places]:
             words += column.words
     words = [word for word in words if not word.replace(".", "").isdecimal()]
     table = read_table(path, Hints(names=encoding.names if encoding.has_header else (), words=words))
-    by_name = encoding.has_header and table.has_header
-    return table, _by_name(encoding, table) if by_name else _by_position(model, table)
+    if encoding.has_header and table.has_header:
+        return table, _by_name(encoding, table)
+    return _by_position(encoding, table)
 
 
 def _features(encoding: Encoding, table: Table, places: Places, notify: Notify) -> Features:
@@ -84,6 +87,10 @@ def _features(encoding: Encoding, table: Table, places: Places, notify: Notify) 
         if isinstance(column, TextColumn):
             words = table.columns[place]
             unknown = (~words.is_in([*column.words, *BLANKS])).arg_true()
+            if len(unknown):  # It may only store its accents another way.
+                spellings = {unicodedata.normalize("NFC", word): word for word in column.words}
+                words = words.str.normalize().replace(spellings)
+                unknown = (~words.is_in([*column.words, *BLANKS])).arg_true()
             if len(unknown):
                 complaint = f"is new to the model, and counts as missing ({len(unknown):,} such cells in all)"
                 notify(str(table.fault(place, unknown[0], complaint)))
@@ -119,32 +126,38 @@ def _by_name(encoding: Encoding, table: Table) -> Places:
     return places
 
 
-def _by_position(model: Model, table: Table) -> Places:
+def _by_position(encoding: Encoding, table: Table) -> tuple[Table, Places]:
     """The training table's columns in order, with or without the targets and those that were left out."""
-    encoding = model.encoding
-    everything = range(len(encoding.names))
-    used = {column.position for column in encoding.columns}
+    everything = {*range(len(encoding.names))}
+    used = sorted(column.position for column in encoding.columns)
     targets = set(encoding.targets)
-    layouts = {tuple(sorted(kept)) for kept in ({*everything}, {*everything} - targets, used | targets, used)}
-    fitting = [
-        {position: place for place, position in enumerate(layout)}
-        for layout in sorted(layouts)
-        if len(layout) == len(table.names)
-    ]
-    if not fitting:
+    width = len(table.names)
+    # Empty columns at the right may be missing values, or only separators at the ends of the lines.
+    empty = pl.repeat("", len(table), eager=True)
+    table = replace(
+        table, names=table.names + ("",) * table.spare, columns=table.columns + [empty] * table.spare
+    )
+
+    readings: dict[tuple[int, ...], Places] = {}
+    for layout in (everything, everything - targets, targets.union(used), set(used)):
+        if width <= len(layout) <= len(table.names):
+            places = {position: place for place, position in enumerate(sorted(layout))}
+            readings.setdefault(tuple(places[position] for position in used), places)
+    if not readings:
         raise InputError(
-            f"{table.path} has {len(table.names)} columns, and the model was trained on "
-            f"{len(everything)}, or {len(everything) - len(targets)} without the target"
+            f"{table.path} has {width} columns, and the model was trained on "
+            f"{len(everything)}, or {len(everything - targets)} without the target"
         )
-    if len(fitting) == 1 or all(fitting[0][i] == fitting[1][i] for i in used):
-        return fitting[0]
-    first, second = (_plausibility(encoding, table, places) for places in fitting)
-    if first == second:
+    if len(readings) == 1:
+        return table, readings.popitem()[1]
+    ranked = [(_plausibility(encoding, table, places), places) for places in readings.values()]
+    (best, places), (second, _), *_ = sorted(ranked, key=lambda pair: -pair[0])
+    if best == second:
         raise InputError(
-            f"{table.path} lacks either the target or the columns that were left out in training, and its "
-            f"values fit both; give it all {len(everything)} columns"
+            f"{table.path} has {width} of the training table's {len(everything)} columns, and its values do "
+            "not show which are missing; give it all of them"
         )
-    return fitting[0] if first > second else fitting[1]
+    return table, places
 
 
 def _plausibility(encoding: Encoding, table: Table, places: Places) -> int:

@@ -22,6 +22,7 @@ _HEAD_ROWS = 200
 _HEAD_CELLS = 20_000
 _BATCH_CELLS = 200_000
 _BULK_BYTES = 100_000
+_TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt")
 
 Rows = NDArray[np.intp]
 
@@ -35,6 +36,7 @@ class Table:
     columns: list[pl.Series]
     lines: Rows  # On which each row starts
     skipped: list[Record]
+    spare: int  # Unnamed, empty columns at the right, which are not among `columns`
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -71,6 +73,8 @@ class Table:
     def not_a_number(self, position: int, row: int, advice: str = "") -> InputError:
         if numbers.is_number(self.columns[position][int(row)]):
             return self.fault(position, row, "has another decimal mark than the other numbers")
+        if row == 0 and not self.has_header and advice:
+            advice += "; if the line is a header, add --header"
         return self.fault(position, row, f"is not a number; correct it, or empty it if it is missing{advice}")
 
     @cached_property
@@ -110,16 +114,30 @@ def read_table(path: str | PathLike[str], hints: Hints | None = None) -> Table:
         raise InputError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns")
     if len(head[-1].cells) * content.count(b"\n") > MAX_CELLS:
         raise InputError(f"{path} has more than the limit of {MAX_CELLS:,} cells")
-    layout = find_layout(path, head, hints or Hints())
+    hints = hints or Hints()
+    layout = find_layout(path, head, hints)
 
     parsed = _parse_in_bulk(content, separator, layout) if len(content) > _BULK_BYTES else None
     columns, lines = parsed or _parse_by_record(path, chain(head, records), layout)
+    skipped = layout.skipped
+    if len(lines) > 2 and _ends_in_a_total(columns, hints):
+        skipped = [*skipped, Record(int(lines[-1]), [column[-1] for column in columns])]
+        columns, lines = [column[:-1] for column in columns], lines[:-1]
     names = list(layout.names or [""] * len(columns))
     while len(names) > 1 and not names[-1] and (columns[-1] == "").all():  # A separator ends each line.
         del names[-1], columns[-1]
     has_header = layout.names is not None
     final_names = tuple(names) if has_header else numbered_names(len(names))
-    return Table(path, separator, final_names, has_header, columns, lines, layout.skipped)
+    return Table(
+        path, separator, final_names, has_header, columns, lines, skipped, layout.shape.width - len(names)
+    )
+
+
+def _ends_in_a_total(columns: list[pl.Series], hints: Hints) -> bool:
+    """Whether the last row is a spreadsheet's sums."""
+    first = next(column for column in columns if column[-1])
+    word = first[-1]
+    return word.lower().rstrip(":") in _TOTALS and word not in hints.words and word not in first[:-1]
 
 
 def _head_rows(width: int) -> int:

@@ -3,7 +3,7 @@
 import base64
 import io
 import warnings
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -55,6 +55,7 @@ def decision_regions(model: Model, dataset: Dataset) -> Regions | None:
 
     labels = model.labels or ()
     colours = _class_colours(len(labels))
+    style: dict[str, Any]
     if labels:
         answers = model.classify(grid).astype(float)
         style = {"cmap": ListedColormap(colours), "vmin": -0.5, "vmax": len(labels) - 0.5}
@@ -66,7 +67,8 @@ def decision_regions(model: Model, dataset: Dataset) -> Regions | None:
     axes.imshow(
         answers.reshape(_GRID, _GRID), origin="lower", extent=extent, aspect="auto", alpha=0.3, **style
     )
-    points = axes.scatter(*rows[:, pair].T, c=targets, s=16, edgecolors="white", linewidths=0.4, **style)
+    x, y = rows[:, pair].T
+    points = axes.scatter(x, y, c=targets, s=16, edgecolors="white", linewidths=0.4, **style)
     if not labels:
         figure.colorbar(points)
     x_name, y_name = (_axis_names(model)[feature] for feature in pair)
