@@ -16,9 +16,9 @@ from perceptrix.errors import InputError
 from perceptrix.fp32.activation_kind import Activation
 from perceptrix.mlp import search
 from perceptrix.mlp.backprop import answer, output_nets, run
-from perceptrix.mlp.network import Floats, Loss, MlpNetwork, unscaled_network
+from perceptrix.mlp.network import Floats, Loss, MlpNetwork, check_weight_count, unscaled_network
 from perceptrix.mlp.scaling import Columns
-from perceptrix.mlp.trainer import Task, blank_layers, one_hot, squared_errors
+from perceptrix.mlp.trainer import DIVERGED, Task, blank_layers, one_hot, squared_errors
 from perceptrix.progress import Progress, silent
 
 ACTIVATIONS = {
@@ -29,7 +29,6 @@ ACTIVATIONS = {
     "relu": Activation.RELU,
 }
 LOSSES = {"cross_entropy": Loss.CROSS_ENTROPY, "squared_error": Loss.SQUARED_ERROR}
-MAX_WEIGHTS = 1 << 24  # 64 MB, more than the block RAM of any FPGA
 
 _FLOAT32 = np.finfo(np.float32)
 
@@ -69,8 +68,14 @@ class _OnlineMLP(BaseEstimator):
             network, curve = task.start(rate, np.random.default_rng(seed)), []
             network.samples_per_iteration = len(inputs) if network.decay else 0
         wanted = one_hot(targets, outputs) if network.classifier else targets
+
+        def error(of: MlpNetwork) -> float:
+            return float(squared_errors(of, answer(of, inputs).values, wanted).mean())
+
+        before = network.copy()
         results = run(network, inputs, wanted)
-        if results.overflow or results.rejected:
+        after = 0 if network.classifier else error(network)  # Sigmoid outputs cannot run away.
+        if results.overflow or results.rejected or not (after < DIVERGED or after < error(before)):
             raise search.divergence(rate)
         curve.append(float(squared_errors(network, results.values, wanted).mean()))
         self.network_, self.learning_rate_, self.loss_curve_, self.n_iter_ = network, rate, curve, len(curve)
@@ -87,7 +92,7 @@ class _OnlineMLP(BaseEstimator):
             decay=float(np.float32(self.decay)),
         )
         blank.input_scaling = columns.scaling
-        return Task(blank, columns.without_outliers(inputs), self._aim(blank, targets, rng), columns.constant)
+        return Task(blank, columns.without_outliers(inputs), self._aim(blank, targets, rng))
 
     def _aim(self, blank: MlpNetwork, targets: NDArray, rng: np.random.Generator) -> NDArray:
         """Set up the outputs of `blank`, and return the targets to train on."""
@@ -99,9 +104,7 @@ class _OnlineMLP(BaseEstimator):
         if not all(isinstance(size, Integral) and int(size) > 0 for size in hidden):
             raise InputError(f"hidden_layer_sizes must be whole numbers from 1 up, got {given!r}")
         sizes = [inputs, *map(int, hidden), outputs]
-        weights = sum((below + 1) * size for below, size in pairwise(sizes))
-        if weights > MAX_WEIGHTS:
-            raise InputError(f"the network would have {weights:,} weights, and the limit is {MAX_WEIGHTS:,}")
+        check_weight_count(sum((below + 1) * size for below, size in pairwise(sizes)))
         return sizes
 
     def _rate(self) -> float | None:

@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from perceptrix.errors import InputError
 from perceptrix.fp32.activation_kind import Activation
 
 Floats = NDArray[np.float32]
+
+MAX_WEIGHTS = 1 << 24  # 64 MB, more than the block RAM of any FPGA
 
 
 class Loss(IntEnum):
@@ -46,6 +49,11 @@ class MlpNetwork:
     def copy(self) -> "MlpNetwork":
         """A network that can learn without changing this one."""
         return replace(self, layers=[layer.copy() for layer in self.layers])
+
+
+def check_weight_count(weights: int) -> None:
+    if weights > MAX_WEIGHTS:
+        raise InputError(f"the network would have {weights:,} weights, and the limit is {MAX_WEIGHTS:,}")
 
 
 def identity_scaling(values: int) -> Floats:

@@ -41,14 +41,10 @@ class Columns:
         ordered = ordered.clip(low, high)
         centre = np.where(high > low, ordered.mean(axis=0), low)
         spread = np.maximum(ordered.std(axis=0), (high - low) / _WIDEST)
-        # A constant column may vary once the core is in use, and then most likely by its own size.
-        spread = np.where(high > low, spread, np.maximum(abs(centre), 1))
+        # A constant column may vary once the core is in use, and then most likely by a part of its size.
+        spread = np.where(high > low, spread, np.maximum(abs(centre) / 4, 1))
         spread = np.maximum(spread, np.finfo(np.float32).smallest_normal)
         return cls(centre, spread, low.astype(np.float32), high.astype(np.float32))
-
-    @property
-    def constant(self) -> NDArray[np.bool_]:
-        return self.low == self.high
 
     @property
     def scaling(self) -> Floats:

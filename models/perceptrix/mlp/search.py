@@ -6,9 +6,11 @@ samples and weights, never in seconds, so the same seed gives the same network.
 
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any, cast
 
 import numpy as np
 
+from perceptrix.cascade.truth_table import is_truth_table
 from perceptrix.errors import InputError
 from perceptrix.mlp.network import MlpNetwork
 from perceptrix.mlp.trainer import Task, Trainer
@@ -27,15 +29,17 @@ _MOST_UPDATES = 1_000_000_000  # Of single weights, in one run
 _SAMPLE_COST = 300  # What a sample costs beside its weights, in updates
 
 _FOLDS = 5
-_ROWS_FOR_ONE_SPLIT = 5000
+_ENOUGH_TEST_ROWS = 600  # No further folds are tried once so many are tested.
 _MOST_TEST_ROWS = 20_000
 _FEWEST_TEST_ROWS = 12
 _RESTARTS = 3
 
 _PATIENCE = 4  # Stages
 _OVERFITTED = 1.1  # Times the least error so far
-_LEARNED = 2e-5  # An error that is not worth lowering
-_FINALISTS = 2
+_PROGRESS = 0.98  # Likewise
+_LEARNED = 1e-4  # Times the error of a constant answer
+_CHANCE = 0.95  # Likewise. Above it nothing has been learned yet, and the rates cannot be told apart.
+_FAIR_TRIAL = 20_000  # Samples, before which no rate is dropped for being slow
 
 
 @dataclass(frozen=True)
@@ -106,27 +110,33 @@ def _choose(
         for each in (_rates(task.blank) if rate is None else [rate])
         for start in seeds
     ]
-    running = candidates
+    running, variance = candidates, task.variance
+    least: list[float] = []  # The least error of any, after each stage
     title = "Choosing the rate and the epochs"
     for stage in stages:
         jobs = [job for candidate in running for job in zip(candidate.trainers, splits, strict=True)]
-        errors = np.reshape(
-            list(run_jobs(partial(_judge, task, stage, rate is None), jobs)), (len(running), -1)
-        )
-        for candidate, error in zip(running, errors.mean(axis=1), strict=True):
-            candidate.errors.append(error)
+        errors = list(run_jobs(partial(_judge, task, stage, rate is None), jobs))
+        for candidate, by_split in zip(running, np.reshape(errors, (len(running), -1)), strict=True):
+            candidate.errors.append(by_split.mean())
         progress(title, stage, stages[-1])
+
         running = [each for each in running if not (each.spent if may_stop else each.errors[-1] == np.inf)]
-        if 4 * stage > stages[-1]:
-            running = sorted(running, key=lambda each: each.errors[-1])[:_FINALISTS]
-        if not running or (may_stop and errors.mean(axis=1).min() < _LEARNED):
+        least.append(min(each.least_error for each in candidates))
+        samples = stage * len(task.inputs)
+        if least[-1] < _CHANCE * variance and samples >= _FAIR_TRIAL:
+            if may_stop and len(least) > _PATIENCE and least[-1] > _PROGRESS * least[-1 - _PATIENCE]:
+                break
+            running = sorted(running, key=lambda each: each.errors[-1])[
+                : 3 if samples < 4 * _FAIR_TRIAL else 2
+            ]
+        if not running or (may_stop and least[-1] <= _LEARNED * variance):
             break
     progress(title, stages[-1], stages[-1])
 
     if may_stop:
         best = min(reversed(candidates), key=lambda each: each.least_error)
         return best.rate, best.seed, stages[: int(np.argmin(best.errors)) + 1]
-    best = running[0] if running else candidates[-1]
+    best = min(running, key=lambda each: each.errors[-1], default=candidates[-1])
     return best.rate, best.seed, stages
 
 
@@ -147,19 +157,15 @@ def _splits(task: Task, seed: int) -> list[Split]:
     repeats = np.bincount(groups)
     if 5 * len(repeats) <= rows and 20 * np.count_nonzero(repeats == 1) < rows:
         return []
-    if len(repeats) == 2 ** int(np.count_nonzero(~task.constant_inputs)) and _is_binary(task):
-        return []  # A complete truth table
     labels = task.targets if task.blank.classifier else None
-    if rows < _ROWS_FOR_ONE_SPLIT:
-        splits = folds(task.inputs, labels, _FOLDS, seed)
+    if labels is not None and is_truth_table(cast(Any, task.inputs), labels):
+        return []
+    if rows < _FOLDS * _ENOUGH_TEST_ROWS:
+        splits = folds(task.inputs, labels, _FOLDS, seed)[: -(-_FOLDS * _ENOUGH_TEST_ROWS // rows)]
     else:
         splits = [held_out_split(task.inputs, labels, min(1 / _FOLDS, _MOST_TEST_ROWS / rows), seed)]
     tested = sum(len(np.unique(groups[test_rows])) for _, test_rows in splits)
     return splits if tested >= _FEWEST_TEST_ROWS else []
-
-
-def _is_binary(task: Task) -> bool:
-    return bool(((task.inputs == task.inputs.min(axis=0)) | (task.inputs == task.inputs.max(axis=0))).all())
 
 
 def _rates(network: MlpNetwork) -> list[float]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -17,7 +18,8 @@ DIVERGED = 100.0
 """A mean squared error, in scaled units, that is far worse than any constant answer's."""
 
 _BATCH_CELLS = 1 << 18  # Rows are gathered in batches that stay in the processor's cache.
-_SNAPSHOTS = 8
+_FEWEST_BATCH_ROWS = 200
+_SNAPSHOTS = 8  # Of the weights, for their mean over a stretch
 _GAINS = {Activation.SIGMOID: 2.0, Activation.PAPER: 2.0, Activation.TANH: 1.0, Activation.RELU: 1.0}
 
 
@@ -28,7 +30,18 @@ class Task:
     blank: MlpNetwork
     inputs: Floats
     targets: NDArray  # Class numbers, or (rows, outputs) raw values
-    constant_inputs: NDArray[np.bool_]
+
+    @cached_property
+    def constant_inputs(self) -> NDArray[np.bool_]:
+        return (self.inputs == self.inputs[0]).all(axis=0)
+
+    @property
+    def variance(self) -> float:
+        """The error of the best constant answer."""
+        if self.blank.classifier:
+            shares = np.bincount(self.targets, minlength=self.blank.sizes[-1]) / len(self.targets)
+            return float(np.mean(shares * (1 - shares)))
+        return float(np.var(self.targets * self.blank.target_scaling[:, 0].astype(np.float64), axis=0).mean())
 
     @property
     def batch_rows(self) -> int:
@@ -39,7 +52,7 @@ class Task:
         return inputs, one_hot(targets, self.blank.sizes[-1]) if self.blank.classifier else targets
 
     def start(self, rate: float, rng: np.random.Generator) -> MlpNetwork:
-        """Glorot's weights, except that a constant input has no say until it is seen to vary."""
+        """Glorot's weights, except for zeros at an input or a target that never varies."""
         network = replace(self.blank.copy(), learning_rate=float(np.float32(rate)))
         for layer in network.layers:
             limit = np.sqrt(6 / sum(layer.shape))
@@ -47,6 +60,8 @@ class Task:
                 limit *= _GAINS[network.hidden_activation]
             layer[:] = rng.uniform(-limit, limit, layer.shape)
         network.layers[0][:, :-1][:, self.constant_inputs] = 0
+        if not network.classifier:
+            network.layers[-1][(self.targets == self.targets[0]).all(axis=0)] = 0
         return network
 
     def error(self, network: MlpNetwork, rows: Indices) -> float:
@@ -102,7 +117,7 @@ class Trainer:
 
     def _batches(self, epochs: int) -> Iterator[Indices]:
         """Shuffled epochs, joined or cut into batches."""
-        size = min(self._task.batch_rows, -(-epochs * len(self._rows) // _SNAPSHOTS))
+        size = min(self._task.batch_rows, max(_FEWEST_BATCH_ROWS, epochs * len(self._rows) // _SNAPSHOTS))
         together = max(1, self._task.batch_rows // len(self._rows))
         for done in range(0, epochs, together):
             order = self._rng.permuted(np.tile(self._rows, (min(together, epochs - done), 1)), axis=1)
