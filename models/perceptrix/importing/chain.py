@@ -1,0 +1,176 @@
+"""A foreign network as a chain of steps, each folded as it comes into the form that the core has."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from perceptrix.errors import InputError
+from perceptrix.fp32.activation_kind import Activation
+from perceptrix.mlp.network import Loss, MlpNetwork, check_weight_count, unscaled_network
+from perceptrix.mlp.scaling import scaling_of
+from perceptrix.model import Model
+
+Reals = NDArray[np.float64]
+
+LEARNING_RATE = 2.0**-9
+"""For learning on the chip. It is low, because the network has been trained already."""
+
+_FARTHEST = 2.0**10  # From 0, in scaled units
+
+
+@dataclass(frozen=True, eq=False)
+class _Affine:
+    """value * scale + shift. Each is one number, or one for each value."""
+
+    scale: Reals | float = 1.0
+    shift: Reals | float = 0.0
+
+    @property
+    def is_identity(self) -> bool:
+        return bool(np.all(self.scale == 1) and np.all(self.shift == 0))
+
+    def of_width(self, width: int) -> tuple[Reals, Reals]:
+        return np.broadcast_to(self.scale, width), np.broadcast_to(self.shift, width)
+
+
+@dataclass(frozen=True, eq=False)
+class _Layer:
+    weights: Reals  # (neurons, inputs)
+    biases: Reals
+    activation: Activation = Activation.LINEAR
+
+    def then(self, affine: _Affine) -> Self:
+        scale, shift = affine.of_width(len(self.biases))
+        return replace(self, weights=self.weights * scale[:, None], biases=self.biases * scale + shift)
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """inputs -> `first` -> `layers` -> `last`. Each step returns a new chain."""
+
+    first: _Affine = _Affine()
+    layers: tuple[_Layer, ...] = ()
+    last: _Affine = _Affine()
+    width: int | None = None  # Of the values at the end, once it is known
+    names: Sequence[str] | None = None  # Of the inputs
+    classifier: bool | None = None  # Where the source says
+    labels: Sequence[object] | None = None
+
+    def taking(self, width: int, names: Sequence[str] | None = None) -> Self:
+        """Check that the next step takes as many values as there are, and learn the inputs' names."""
+        if self.width not in (None, width):
+            raise InputError(f"a step that gives {self.width} values feeds one that takes {width}")
+        return replace(self, width=width, names=names if self.names is None else self.names)
+
+    def affine(self, scale: ArrayLike = 1.0, shift: ArrayLike = 0.0) -> Self:
+        scale, shift = np.asarray(scale, np.float64), np.asarray(shift, np.float64)
+        if self._ends_in_sums and self.last.is_identity and np.all(scale == 1):  # A bias
+            return replace(self, layers=(*self.layers[:-1], self.layers[-1].then(_Affine(shift=shift))))
+        return replace(self, last=_Affine(self.last.scale * scale, self.last.shift * scale + shift))
+
+    def dense(self, weights: ArrayLike, biases: ArrayLike = 0.0) -> Self:
+        """`weights` is (neurons, inputs). With no activation between them, two layers become one."""
+        weights = np.asarray(weights, np.float64)
+        chain = self.taking(weights.shape[1])
+        if not chain.layers:
+            chain = replace(chain, first=chain.last, last=_Affine())
+        scale, shift = chain.last.of_width(weights.shape[1])
+        layers, layer = chain.layers, _Layer(weights * scale, weights @ shift + np.asarray(biases))
+        if chain._ends_in_sums:
+            layers, below = layers[:-1], layers[-1]
+            check_weight_count(len(weights) * below.weights.shape[1])
+            layer = _Layer(layer.weights @ below.weights, layer.weights @ below.biases + layer.biases)
+        return replace(chain, layers=(*layers, layer), last=_Affine(), width=len(weights))
+
+    def activate(self, kind: Activation) -> Self:
+        if not self._ends_in_sums:
+            raise InputError(f"{kind.name.lower()} is supported only straight after a dense layer")
+        layer = replace(self.layers[-1].then(self.last), activation=kind)
+        return replace(self, layers=(*self.layers[:-1], layer), last=_Affine())
+
+    def choose_class(self) -> Self:
+        """The largest output names the class. The core takes the largest sum, which must be the same."""
+        if self._ends_in_sums:
+            return replace(self.activate(Activation.SIGMOID), classifier=True)
+        if not self.layers or self.layers[-1].activation == Activation.RELU or not self.last.is_identity:
+            raise InputError(
+                "a class is supported only when chosen from a dense layer, its sigmoid or its tanh"
+            )
+        sums = replace(self.layers[-1], activation=Activation.LINEAR)
+        return replace(self, layers=(*self.layers[:-1], sums)).choose_class()
+
+    def model(self, labels: Sequence[object] | None, regression: bool) -> Model:
+        if not self.layers:
+            raise InputError("the network has no dense layer")
+        if regression and labels is not None:
+            raise InputError("a regression network has no labels")
+        if regression and self.classifier:
+            raise InputError("the network is a classifier, so it cannot be imported for regression")
+        classifier = labels is not None or (not regression and self._seems_to_classify)
+        labels = self.labels if labels is None else labels
+        if labels is not None and len({*map(str, labels)}) < len(labels):
+            raise InputError("each class needs a label of its own")
+        with np.errstate(all="ignore"):
+            # Inputs so far from 0 that binary32 would lose their digits are moved by the encoding.
+            scales, shifts = self.first.of_width(self.layers[0].weights.shape[1])
+            far = (abs(shifts) > _FARTHEST) & (scales != 0)
+            origins = np.where(far, -shifts / scales, 0)
+            chain = replace(self, first=_Affine(scales, np.where(far, 0, shifts)))
+            network = (chain.choose_class() if classifier else chain)._network(classifier)
+        examples = _usual_range(network) + origins
+        model = Model.from_network(network, labels=labels, names=self.names, examples=examples)
+        columns = [
+            column.model_copy(update={"origin": float(origin)})
+            for column, origin in zip(model.encoding.columns, origins, strict=True)
+        ]
+        return replace(model, encoding=model.encoding.model_copy(update={"columns": tuple(columns)}))
+
+    @property
+    def _ends_in_sums(self) -> bool:
+        return bool(self.layers) and self.layers[-1].activation == Activation.LINEAR
+
+    @property
+    def _seems_to_classify(self) -> bool:
+        if self.classifier is not None:
+            return self.classifier
+        if not self.last.is_identity:
+            return False
+        # PyTorch's classifiers usually end in bare sums, and leave the softmax to the loss.
+        return self.layers[-1].activation == Activation.SIGMOID or (self._ends_in_sums and self.width != 1)
+
+    def _network(self, classifier: bool) -> MlpNetwork:
+        hidden = {layer.activation for layer in self.layers[:-1]} or {Activation.SIGMOID}
+        if len(hidden) > 1:
+            mixed = " and ".join(sorted(kind.name.lower() for kind in hidden))
+            raise InputError(f"the hidden layers mix {mixed}, and the core has one activation for them all")
+        layers = [np.column_stack([layer.weights, layer.biases]).astype(np.float32) for layer in self.layers]
+        check_weight_count(sum(layer.size for layer in layers))
+        if classifier and len(layers[-1]) == 1:  # One output says yes or no; the core has one a class.
+            layers[-1] = np.vstack([-layers[-1], layers[-1]])
+        network = unscaled_network(
+            layers,
+            hidden_activation=hidden.pop(),
+            output_activation=self.layers[-1].activation,
+            classifier=classifier,
+            loss=Loss.CROSS_ENTROPY if classifier else Loss.SQUARED_ERROR,
+            learning_rate=LEARNING_RATE,
+        )
+        scale, shift = self.last.of_width(network.sizes[-1])
+        network.input_scaling = scaling_of(*self.first.of_width(network.sizes[0]))
+        network.output_scaling = scaling_of(scale, shift)
+        inverse = 1 / np.where(scale == 0, 1, scale)
+        network.target_scaling = scaling_of(inverse, 0 - shift * inverse)
+        parts = (*layers, network.input_scaling, network.output_scaling, network.target_scaling)
+        if not all(np.isfinite(part).all() for part in parts):
+            raise InputError("the network holds a NaN, an infinity or a number too large for binary32")
+        return network
+
+
+def _usual_range(network: MlpNetwork) -> Reals:
+    """Two rows. Inputs scale to about +-2, unless weights that are all tiny show that they are larger."""
+    scales, shifts = network.input_scaling.astype(np.float64).T
+    reach = 2 / np.clip(10 * abs(network.layers[0][:, :-1]).max(axis=0), 1e-9, 1)
+    return (np.array([-reach, reach]) - shifts) / np.where(scales == 0, 1, scales)

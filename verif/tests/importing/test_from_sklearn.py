@@ -1,0 +1,162 @@
+"""scikit-learn's MLPs, imported as they are and by way of skl2onnx, against scikit-learn's own answers."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from skl2onnx import to_onnx
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.datasets import load_diabetes, load_iris, load_wine
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, Normalizer, RobustScaler, StandardScaler
+
+from perceptrix.errors import InputError
+from perceptrix.importing import import_model
+from perceptrix.mlp.backprop import run
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+X, Y = load_wine(return_X_y=True)
+NAMES = np.array(["red", "rosé", "white"])
+
+
+def mlp(kind=MLPClassifier, **options):
+    settings = {"hidden_layer_sizes": (7, 5), "max_iter": 40, "learning_rate_init": 0.03, "random_state": 0}
+    return kind(**settings | options)
+
+
+def labels(model, rows):
+    """By way of the encoding, as the cells of a table go."""
+    features = [column.encode(values) for column, values in zip(model.encoding.columns, rows.T, strict=True)]
+    return list(model.predict(np.column_stack(features)))
+
+
+@pytest.fixture(params=["directly", "by skl2onnx"])
+def convert(request):
+    def convert(estimator, rows=X):
+        if request.param == "by skl2onnx":
+            estimator = to_onnx(estimator, rows[:1].astype(np.float32))
+        return import_model(estimator)
+
+    return convert
+
+
+@pytest.mark.parametrize("activation", ["relu", "tanh", "logistic", "identity"])
+@pytest.mark.parametrize("y", [NAMES[Y], 2 + 2 * (Y == 1)], ids=["three words", "two numbers"])
+def test_a_classifier_names_the_same_classes(convert, activation, y):
+    pipeline = make_pipeline(StandardScaler(), mlp(activation=activation)).fit(X, y)
+    rows = X * np.random.default_rng(0).normal(1, 0.2, X.shape)
+    assert len(set(pipeline.predict(rows))) == len(set(y))
+    assert labels(convert(pipeline), rows) == list(map(str, pipeline.predict(rows)))
+
+
+def test_two_classes_keep_their_probabilities(convert):
+    pipeline = make_pipeline(StandardScaler(), mlp()).fit(X, Y == 1)
+    np.testing.assert_allclose(convert(pipeline).estimate(X), pipeline.predict_proba(X), atol=1e-5)
+
+
+@pytest.mark.parametrize("outputs", [1, 2])
+def test_a_regressor_gives_the_same_values(convert, outputs):
+    pipeline = make_pipeline(StandardScaler(), mlp(MLPRegressor)).fit(X, X[:, :outputs].squeeze())
+    model = convert(pipeline)
+    assert model.labels is None
+    np.testing.assert_allclose(model.predict(X), pipeline.predict(X), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "scalers",
+    [
+        [StandardScaler(with_mean=False)],
+        [StandardScaler(with_std=False)],
+        [MinMaxScaler((-1, 3))],
+        [MaxAbsScaler()],
+        [RobustScaler()],
+        [RobustScaler(with_centering=False), MinMaxScaler()],
+        [],
+    ],
+    ids=str,
+)
+def test_each_scaler_becomes_the_cores_input_scaling(convert, scalers):
+    rows, y = load_iris(return_X_y=True)
+    pipeline = make_pipeline(*scalers, mlp(MLPRegressor, activation="tanh")).fit(rows, y)
+    values = convert(pipeline, rows).predict(rows)
+    np.testing.assert_allclose(values, pipeline.predict(rows), atol=1e-4)
+
+
+def test_a_scaler_may_be_given_apart_and_names_are_kept():
+    frame = pd.DataFrame(X, columns=[f"größe {i}" for i in range(13)])
+    scaler = StandardScaler().fit(frame)
+    fitted = mlp().fit(scaler.transform(frame), NAMES[Y])
+    for model in (import_model(fitted, scaler), import_model((scaler, fitted))):
+        assert model.encoding.feature_names == list(frame.columns)
+        assert labels(model, X) == list(fitted.predict(scaler.transform(frame)))
+
+
+def test_a_search_over_nested_pipelines_gives_its_best():
+    inner = Pipeline([("nothing", "passthrough"), ("scale", MinMaxScaler())])
+    search = GridSearchCV(make_pipeline(inner, mlp()), {"mlpclassifier__alpha": [0, 1]}, cv=2).fit(
+        X, NAMES[Y]
+    )
+    assert labels(import_model(search), X) == list(search.predict(X))
+
+
+def test_a_target_scaler_serves_for_answers_and_for_learning():
+    rows, y = load_diabetes(return_X_y=True)
+    fitted = TransformedTargetRegressor(mlp(MLPRegressor), transformer=StandardScaler()).fit(rows, y)
+    model = import_model(fitted)
+    np.testing.assert_allclose(model.predict(rows), fitted.predict(rows), rtol=1e-5)
+    learning = run(model.network, rows, y[:, None]).values[:, 0]
+    assert np.std(learning - y) < 1.1 * np.std(fitted.predict(rows) - y)
+
+
+def test_inputs_far_from_zero_keep_their_digits():
+    pipeline = make_pipeline(StandardScaler(), mlp()).fit(X + 1e9, NAMES[Y])
+    assert labels(import_model(pipeline), X + 1e9) == list(pipeline.predict(X + 1e9))
+
+
+def test_large_inputs_with_no_scaler_are_not_clipped():
+    rows = StandardScaler().fit_transform(X)
+    fitted = mlp().fit(rows, NAMES[Y])
+    fitted.coefs_[0] /= 1e8
+    assert labels(import_model(fitted), rows * 1e8) == list(fitted.predict(rows * 1e8))
+
+
+@pytest.mark.parametrize(
+    ("make", "named"),
+    [
+        (lambda: LogisticRegression().fit(X[:, :2], Y), "LogisticRegression is not supported"),
+        (lambda: make_pipeline(Normalizer(), mlp()).fit(X, Y), "Normalizer is not supported"),
+        (lambda: make_pipeline(MinMaxScaler(clip=True), mlp()).fit(X, Y), r"MinMaxScaler\(clip=True\)"),
+        (lambda: mlp().fit(X, np.eye(3)[Y]), "multi-label"),
+        (lambda: mlp(MLPRegressor, loss="poisson").fit(X / 1e3, Y), "output activation exp"),
+        (
+            lambda: TransformedTargetRegressor(mlp(MLPRegressor), func=np.log1p, inverse_func=np.expm1).fit(
+                X, Y
+            ),
+            "FunctionTransformer is not supported",
+        ),
+        (mlp, "MLPClassifier has not been fitted"),
+        (lambda: (StandardScaler().fit(X[:, :1]), mlp().fit(X, Y)), "gives 1 values feeds one that takes 13"),
+        (dict, "dict is not supported"),
+        (list, "list is not supported"),
+    ],
+)
+def test_what_is_not_supported_is_refused_by_name(make, named):
+    with pytest.raises(InputError, match=named):
+        import_model(make())
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"regression": True}, "is a classifier"),
+        ({"labels": "ab"}, "3 classes, but there are 2 labels"),
+        ({"labels": "aab"}, "a label of its own"),
+        ({"labels": "abc", "regression": True}, "has no labels"),
+    ],
+)
+def test_options_that_contradict_the_network_are_refused(options, cause):
+    with pytest.raises(InputError, match=cause):
+        import_model(mlp().fit(X, Y), **options)
