@@ -143,10 +143,12 @@ struct Harness {
 
   Status access(uint32_t address, uint32_t& word, uint8_t& response, bool writing, int64_t patience) {
     const Pin &done = writing ? bus.bvalid : bus.rvalid, &ready = writing ? bus.bready : bus.rready;
+    // cocotbext-axi's master idles for a cycle first. Doing likewise keeps both back ends in step.
+    drive();
+    Status status = sample();
     (writing ? bus.awaddr : bus.araddr).set(address);
     if (writing) bus.wdata.set(word), bus.wstrb.set(~0u);
     bool aw = writing, w = writing, ar = !writing, answered = false;
-    Status status = DONE;
     for (*ready.at = 1; !answered && status == DONE; patience--) {
       *bus.awvalid.at = aw, *bus.wvalid.at = w, *bus.arvalid.at = ar;
       drive();

@@ -1,10 +1,12 @@
-"""Repairs to the Verilog that old releases of GHDL write. Delete this when they are out of use."""
+"""Repairs to the Verilog that GHDL writes, each applied only to the releases that need it."""
 
 import re
+from collections.abc import Callable
 
 from perceptrix.errors import ToolError
 
-FIRST_SOUND_VERSION = 5
+# Only 2.0 and 5.0 were tried, so the releases between them are treated as 2.0.
+FIRST_WITH_OTHERS = 5
 
 _MODULE = re.compile(r"^module (\w+).*?^endmodule", re.MULTILINE | re.DOTALL)
 _ARCHITECTURE = re.compile(r"^architecture rtl of (\w+) is(.*?)^end rtl;", re.MULTILINE | re.DOTALL)
@@ -12,12 +14,16 @@ _SELECT = re.compile(r"with .* select (\w+) <=\n(?:.*,\n)*\s*(.*) when others;")
 _CASE = re.compile(r"(    case \(.*\)\n      \S+: (\w+) <=.*\n(?:      \S+: .*\n)*)(?=    endcase)")
 
 
-def repair(verilog: str, vhdl: str) -> str:
-    """`vhdl` is the same netlist from `--out=vhdl`, which has what the Verilog lost under the same names."""
-    others = {name: dict(_SELECT.findall(body)) for name, body in _ARCHITECTURE.findall(vhdl)}
-    verilog = _MODULE.sub(lambda module: _restore_others(module[0], others[module[1]]), verilog)
-    for pattern, replacement in _REWRITES:
-        verilog = re.sub(pattern, replacement, verilog, flags=re.MULTILINE)  # type: ignore[call-overload]
+def repair(version: int, write: Callable[[str], str]) -> str:
+    """The Verilog of a design. `write` gives its netlist from GHDL of this major version, in a language."""
+    verilog = write("verilog")
+    if version < FIRST_WITH_OTHERS:
+        # The netlist in VHDL has the `others` arms that the Verilog lost, under the same names.
+        others = {name: dict(_SELECT.findall(body)) for name, body in _ARCHITECTURE.findall(write("vhdl"))}
+        verilog = _MODULE.sub(lambda module: _restore_others(module[0], others[module[1]]), verilog)
+    for last_version, pattern, replacement in _REWRITES:
+        if version <= last_version:
+            verilog = re.sub(pattern, replacement, verilog, flags=re.MULTILINE)
     return verilog
 
 
@@ -42,14 +48,15 @@ def _literal(bits: str) -> str:
     return f"{len(bits)}'b{bits}"
 
 
-_REWRITES = [
+# The last major version with the fault, what it writes, and what it should.
+_REWRITES: list[tuple[int, str, str | Callable[[re.Match], str]]] = [
     # Constants wider than 32 bits are quoted strings.
-    (r'"([01XZ]+)"', lambda constant: _literal(constant[1])),
+    (4, r'"([01XZ]+)"', lambda constant: _literal(constant[1])),
     # A signed shift to the right fills with zeros.
-    (r"(\$signed\([^()]*\)) >> ", r"\1 >>> "),
+    (4, r"(\$signed\([^()]*\)) >> ", r"\1 >>> "),
     # Signed division is unsigned.
-    (r"= (\S+) ([/%]) (\S+); // (sdiv|srem)$", r"= $signed(\1) \2 $signed(\3);"),
+    (4, r"= ([\w']+) ([/%]) ([\w']+); // (sdiv|srem)$", r"= $signed(\1) \2 $signed(\3);"),
     # abs, minimum and maximum are left in VHDL.
-    (r"(\w+) <= std_logic_vector\(abs (\S+)\);", r"assign \1 = \2 < 0 ? -\2 : \2;"),
-    (r"^  (\w+) <= (\S+) when (.*) else (\S+);", r"  assign \1 = \3 ? \2 : \4;"),
+    (4, r"(\w+) <= std_logic_vector\(abs (\S+)\);", r"assign \1 = \2 < 0 ? -\2 : \2;"),
+    (5, r"^  (\w+) <= (\S+) when (.*) else (\S+);", r"  assign \1 = \3 ? \2 : \4;"),
 ]

@@ -21,17 +21,17 @@ class Port(NamedTuple):
 def to_verilog(design: Design) -> str:
     """The netlist, with the generics fixed and no assertions. Its top module has the entity's name."""
     sources = design.snapshot()
-    command = ["ghdl", "synth", *LANGUAGE, "--no-formal", *design.generic_options()]
-    formats = ["verilog", "vhdl"] if major_version() < repairs.FIRST_SOUND_VERSION else ["verilog"]
+    options = [*LANGUAGE, "--no-formal", *design.generic_options()]
 
-    def synthesise(folder: Path) -> None:
-        for form in formats:
-            netlist = tools.run([*command, f"--out={form}", *sources, "-e", design.top], folder)
-            (folder / f"netlist.{form}").write_text(netlist, "utf-8")
+    def write(language: str) -> str:
+        command = ["ghdl", "synth", *options, f"--out={language}", *sources, "-e", design.top]
 
-    folder = cached("netlist", (banner(), command, design.top), sources, synthesise)
-    verilog, *vhdl = ((folder / f"netlist.{form}").read_text("utf-8") for form in formats)
-    return repairs.repair(verilog, *vhdl) if vhdl else verilog
+        def synthesise(folder: Path) -> None:
+            (folder / "netlist").write_text(tools.run(command, folder), "utf-8")
+
+        return (cached("netlist", (banner(), command), sources, synthesise) / "netlist").read_text("utf-8")
+
+    return repairs.repair(major_version(), write)
 
 
 def top_module(verilog: str, top: str) -> tuple[str, list[Port]]:

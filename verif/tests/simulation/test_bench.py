@@ -17,6 +17,8 @@ async def traffic(bench):
     inverted = bench.rng.integers(0, 2, 40)
     bench.stall(source=0.3, sink=0.5)
     bench.send(pack(fields, 7), user=inverted)
+    await bench.write(0, [0, 0])
+    await bench.read_many(0, 3)
     stalled = await bench.expect(pack(fields ^ -inverted[:, None, None], 7))
 
     bench.stall()
@@ -32,7 +34,9 @@ async def traffic(bench):
     await bench.reset()
     bench.send([[7]])
     await bench.expect([[1], [7]])
-    return stalled.beat_cycles
+    await bench.write(0, 0)
+    await bench.read(0)
+    return np.append(stalled.beat_cycles, bench.cycle)
 
 
 def test_streams_run_cycle_for_cycle_alike_on_both_back_ends():
