@@ -1,0 +1,129 @@
+"""Programs the EEPROMs of a simulated board, boots the stand-alone system, and collects what it says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from perceptrix.mlp import image, settings
+from perceptrix.mlp.image import Fault
+from perceptrix.mlp.lesson import Lesson
+from perceptrix.progress import Progress, silent
+from perceptrix_verif.bench import Bench, Hang
+from perceptrix_verif.design import Design
+from perceptrix_verif.mlp.driver import core_design
+from perceptrix_verif.runner import simulate
+from perceptrix_verif.scoreboard import check
+from perceptrix_verif.standalone.uart import UartReceiver
+
+EEPROM_MODEL = Path(__file__).with_name("px_eeprom_model.vhd")
+BIT_PERIOD = 2
+CYCLES_PER_BYTE = 16  # On the board's SPI bus
+CYCLES_PER_NUMBER = 4000  # At most, to spell it
+LONGEST_PAUSE = 1000  # Between two characters of an error message
+
+
+@dataclass(frozen=True)
+class Boot:
+    """What one boot put out."""
+
+    fault: Fault
+    eeprom: int  # 0 or 1: where the fault lies
+    trained: bool  # Whether training ever began
+    results: list[np.ndarray]  # The words of each packet
+    weights: settings.Words
+    text: str
+    cycles: int
+
+
+def board_design(*networks: Sequence[int], lanes: int, eeprom_bytes: tuple[int, int]) -> Design:
+    """The smallest stand-alone system that holds each of these networks, with its EEPROMs."""
+    generics = {
+        "BIT_PERIOD": BIT_PERIOD,
+        "TRAINING_EEPROM_BYTES": eeprom_bytes[0],
+        "SAMPLES_EEPROM_BYTES": eeprom_bytes[1],
+        **core_design(*networks, lanes=lanes).generics,
+    }
+    return Design(
+        "px_standalone_board", generics, [EEPROM_MODEL, EEPROM_MODEL.with_stem("px_standalone_board")]
+    )
+
+
+class Board:
+    """Drives px_standalone_board."""
+
+    def __init__(self, bench: Bench, eeprom_bytes: tuple[int, int]) -> None:
+        self.bench = bench
+        self.eeprom_bytes = eeprom_bytes
+        self.terminal = UartReceiver(bench, "uart_tx", BIT_PERIOD)
+        self._trained = False
+        bench.watch(["training"], self._note_training)
+
+    async def power_up(self, training: bytes, samples: bytes) -> None:
+        """Reset, program both EEPROMs with as much as fits, and let the system go."""
+        bench = self.bench
+        bench["run"] = bench["glitch"] = 0
+        await bench.reset()
+        for part, (content, size) in enumerate(zip((training, samples), self.eeprom_bytes, strict=True)):
+            bench.send([np.frombuffer(content[:size].ljust(size, b"\xff"), "<u4")], user=part)
+        await bench.drain()
+        self._trained = False
+        bench["run"] = 1
+
+    async def finish(self, limit: int) -> Boot:
+        """Run until the system stops, for at most `limit` cycles."""
+        bench, start = self.bench, self.bench.cycle
+        while not bench["done"]:
+            if bench.cycle - start > limit:
+                raise Hang(f"the stand-alone system had not stopped after {limit} cycles")
+            await bench.tick(max(200, (bench.cycle - start) // 200))
+            bench.progress("Running the stand-alone system", bench.cycle - start, None)
+        cycles = bench.cycle - start
+        fault = Fault(bench["error_code"])
+        text = await self.terminal.take(LONGEST_PAUSE if fault else 0)
+        out = bench.take()
+        are_weights = out.user[np.cumsum(out.lengths) - 1]
+        results = [packet for packet, weights in zip(out, are_weights, strict=True) if not weights]
+        weights = out.words[out.user == 1].astype(np.uint32)
+        return Boot(
+            fault, bench["error_eeprom"], self._trained, results, weights, text.decode("ascii"), cycles
+        )
+
+    async def boot(self, training: bytes, samples: bytes, limit: int) -> Boot:
+        await self.power_up(training, samples)
+        return await self.finish(limit)
+
+    def _note_training(self) -> None:
+        self._trained |= bool(self.bench["training"])
+
+
+def cycle_limit(lesson: Lesson) -> int:
+    """Twice what the EEPROMs, the core and the text can take between them."""
+    training, samples = lesson.images
+    sizes = lesson.network.sizes
+    per_sample = 3 * settings.weight_count(sizes) + 300 * sum(sizes[1:])
+    reading = CYCLES_PER_BYTE * ((lesson.iterations + 1) * len(training) + 2 * len(samples))
+    computing = per_sample * (lesson.iterations * len(lesson.inputs) + len(lesson.samples) + 10)
+    return 2 * (reading + computing + CYCLES_PER_NUMBER * len(lesson.samples) * (sizes[-1] + 2))
+
+
+def check_boot(boot: Boot, lesson: Lesson) -> None:
+    """Fail unless the system stopped without a fault, with every weight and answer right to the bit."""
+    assert not boot.fault, f"the stand-alone system said: {boot.text.splitlines()[-1]}"
+    check(boot.weights, settings.weight_words(lesson.trained).view(np.float32), "weight")
+    check(boot.results, lesson.results)
+
+
+def train_from_images(lesson: Lesson, lanes: int = 1, progress: Progress = silent) -> Boot:
+    """Boot the netlist from a lesson's images, and fail unless it agrees with the golden model."""
+    training, samples = lesson.images
+    sizes = (image.eeprom_bytes(training), image.eeprom_bytes(samples))
+
+    async def scenario(bench: Bench) -> Boot:
+        return await Board(bench, sizes).boot(training, samples, cycle_limit(lesson))
+
+    design = board_design(lesson.network.sizes, lanes=lanes, eeprom_bytes=sizes)
+    boot = simulate(design, scenario, netlist=True, progress=progress)
+    check_boot(boot, lesson)
+    return boot
