@@ -1,8 +1,14 @@
 """A scenario on its way to a simulator, and what comes back."""
 
+import marshal
+import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from pathlib import Path
+from types import CodeType
 from typing import Any
+
+import cloudpickle
 
 from perceptrix_verif.bench import Bench
 from perceptrix_verif.design import Design
@@ -12,12 +18,27 @@ Scenario = Callable[..., Awaitable[Any]]
 """An `async def` that takes a `Bench`, and any further arguments that `simulate` was given."""
 
 
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CodeType):  # cloudpickle would drop the file's name, which tracebacks need.
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)
+
+
 @dataclass(frozen=True)
 class Job:
     design: Design
     scenario: Scenario
     arguments: tuple
     seed: int
+
+    def save(self, path: Path) -> None:
+        """Pickle the job. A test's scenario goes as code, so the simulator imports only what that names."""
+        module = getattr(self.scenario, "__module__", "")
+        if module in sys.modules and not module.startswith("perceptrix_verif."):
+            cloudpickle.register_pickle_by_value(sys.modules[module])
+        with path.open("wb") as file:
+            _Pickler(file).dump(self)
 
     async def play(self, bench: Bench) -> Any:
         try:

@@ -1,6 +1,7 @@
 """The one way to run a scenario on a design."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,10 @@ from perceptrix.progress import Progress, silent
 from perceptrix_verif import journal
 from perceptrix_verif.design import Design
 from perceptrix_verif.job import Job, Scenario
+from perceptrix_verif.scoreboard import first_time
+from perceptrix_verif.waves.recording import next_dump
+
+NETLIST_WAVE_CYCLES = 100_000
 
 
 def default_seed() -> int:
@@ -32,19 +37,44 @@ def simulate(
     """Run `await scenario(bench, *arguments)` and return its result, or raise what it raised.
 
     It runs on GHDL, or with `netlist` on the Verilog that GHDL makes of the design, under Verilator.
-    GHDL is another process: the scenario gets copies, and only its result comes back. There, `waves` names
-    an FST file to write, and `timeout` limits the seconds; every wait is limited in cycles in any case.
+    GHDL is another process: the scenario gets copies, and only its result comes back. `timeout` limits its
+    seconds; every wait is limited in cycles in any case. `waves` names an FST file, which gets a view beside it.
     """
     __tracebackhide__ = True
     job = Job(design, scenario, arguments, default_seed() if seed is None else int(seed))
     journal.record(
         "simulation", top=design.top, files=[path.name for path in design.files()], netlist=netlist
     )
-    if netlist:
-        from perceptrix_verif.netlist.bench import run as run_netlist
+    waves = waves or next_dump(design.top)
+    if waves is None:
+        return _play(job, netlist, None, timeout, progress)
 
-        return run_netlist(job, progress)
+    from perceptrix_verif.waves.gtkwave import write_view
 
-    from perceptrix_verif.ghdl.runner import run
+    waves.parent.mkdir(parents=True, exist_ok=True)
+    waves.unlink(missing_ok=True)
+    focus = None
+    try:
+        return _play(job, netlist, waves, timeout, progress)
+    except Exception as error:
+        focus = first_time("\n".join([str(error), *getattr(error, "__notes__", [])]))
+        raise
+    finally:
+        if waves.exists() and waves.stat().st_size:
+            write_view(design, waves, focus)
 
-    return run(job, waves, timeout, progress)
+
+def _play(job: Job, netlist: bool, waves: Path | None, timeout: float | None, progress: Progress) -> Any:
+    __tracebackhide__ = True
+    if waves or not netlist:
+        from perceptrix_verif.ghdl import runner as ghdl
+
+        if not netlist:
+            return ghdl.run(job, waves, timeout, progress)
+        # The two run cycle for cycle alike, and only the VHDL has names for its states.
+        with suppress(Exception):  # The verdict is the netlist's.
+            ghdl.run(job, waves, timeout, progress, NETLIST_WAVE_CYCLES)
+
+    from perceptrix_verif.netlist import bench
+
+    return bench.run(job, progress)

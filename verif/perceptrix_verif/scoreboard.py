@@ -1,5 +1,6 @@
 """Compares bits, and describes the first difference well enough to go and find it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -63,19 +64,20 @@ def compare(
     index = int(wrong[0])
     start = int(lengths[:index].sum())
     floats = np.asarray(expected[index]).dtype == np.float32
-    lines = [f"{what} {index}" + ("" if cycles is None else f", {describe_time(int(cycles[index]))}")]
+    place, cycle = f"{what} {index}", None if cycles is None else cycles[index]
     if got_lengths[index] != lengths[index]:
-        lines.append(f"  expected {lengths[index]} values, got {got_lengths[index]}")
+        lines = [f"  expected {lengths[index]} values, got {got_lengths[index]}"]
     else:
         span = slice(start, start + lengths[index])
-        beat = int(np.argmax(got[span] != wanted[span]))
-        if lengths[index] > 1:
-            lines[0] += f", value {beat}"
-        lines.append(f"  expected {describe_word(wanted[start + beat], floats)}")
-        lines.append(f"  actual   {describe_word(got[start + beat], floats)}")
+        beat = start + int(np.argmax(got[span] != wanted[span]))
+        place += f", value {beat - start}" if lengths[index] > 1 else ""
+        cycle = actual.beat_cycles[beat] if isinstance(actual, Packets) else cycle
+        lines = [f"  expected {describe_word(wanted[beat], floats)}"]
+        lines.append(f"  actual   {describe_word(got[beat], floats)}")
+    lines.insert(0, place if cycle is None else f"{place}, {describe_time(int(cycle))}")
     for name, values in (inputs or {}).items():
         row = np.asarray(np.asarray(values)[index])
-        shown = describe_word(as_words(row)[()], row.dtype == np.float32) if row.ndim == 0 else row
+        shown = describe_word(as_words(row).flat[0], row.dtype == np.float32) if row.ndim == 0 else row
         lines.append(f"  {name:8} {shown}")
     return Score(len(lengths), len(wrong), "\n".join(lines))
 
@@ -94,6 +96,12 @@ def check(
 def describe_time(cycle: int) -> str:
     """A cycle, and the time of the rising edge that ends it."""
     return f"at {cycle * PERIOD_NS + PERIOD_NS // 2} ns (cycle {cycle})"
+
+
+def first_time(message: str) -> int | None:
+    """The first time, in ns, that `describe_time` put into a message."""
+    found = re.search(r"at (\d+) ns \(cycle", message)
+    return int(found[1]) if found else None
 
 
 def describe_word(word: np.generic | int, is_float: bool) -> str:

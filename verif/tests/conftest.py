@@ -1,16 +1,18 @@
 """What every test shares: the seed, the choice of simulator, and the way back to a failure."""
 
+import logging
 import os
-import shlex
 
 import numpy as np
 import pytest
 
 from perceptrix_verif.runner import default_seed
+from perceptrix_verif.waves.recording import replay_command
 
 
 def pytest_configure(config):
     os.environ.setdefault("PERCEPTRIX_CACHE", str(config.rootpath / "build" / "cache"))
+    logging.getLogger("perceptrix_verif").setLevel(logging.INFO)  # A failure then shows what GHDL printed.
 
 
 def pytest_report_header():
@@ -32,7 +34,5 @@ def netlist(request):
 def pytest_runtest_makereport(item):
     report = yield
     if report.failed:
-        report.sections.append(
-            ("replay", f"make waves SEED={default_seed()} TEST={shlex.quote(item.nodeid)}")
-        )
+        report.sections.append(("replay", replay_command(item.nodeid, default_seed())))
     return report

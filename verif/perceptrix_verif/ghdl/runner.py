@@ -1,8 +1,10 @@
 """Launching GHDL on a job, through cocotb-test."""
 
 import json
+import logging
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -13,7 +15,6 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 from cocotb_test.simulator import Ghdl
 
 from perceptrix.errors import ToolError
@@ -22,9 +23,14 @@ from perceptrix.rtl_files import LIBRARY
 from perceptrix_verif import tools
 from perceptrix_verif.ghdl import FOLDER_VARIABLE, JOB_FILE, OUTCOME_FILE, PROGRESS_MARK
 from perceptrix_verif.ghdl.build import OPTIONS, build
-from perceptrix_verif.job import Job, Scenario
+from perceptrix_verif.job import Job
+from perceptrix_verif.scoreboard import PERIOD_NS, describe_time
 
 LOG_LINES = 400
+
+# Pipelines hold unknown values until they fill. One that reaches an output is an error of its own.
+_CHATTER = re.compile(r"VPI module|metavalue detected|cocotb expected it would shut down")
+_STOPPED = re.compile(r" *(\d+)\.\d+ns WARNING +cocotb\.regression .* failed\n")
 
 
 class SimulationFailure(AssertionError):
@@ -34,16 +40,14 @@ class SimulationFailure(AssertionError):
 class _Launcher(Ghdl):
     """cocotb-test on a design that is already built, with a time limit, and leaving Ctrl-C alone."""
 
-    def __init__(self, job: Job, folder: Path, waves: Path | None, timeout: float | None, progress: Progress):
-        # A failed `severity error` or PSL assertion would otherwise pass.
-        options = ["--assert-level=error", "--ieee-asserts=disable-at-0", *job.design.generic_options()]
+    def __init__(self, job: Job, folder: Path, options: list[str], timeout: float | None, progress: Progress):
         with warnings.catch_warnings():
             super().__init__(
                 toplevel=f"{LIBRARY}.{job.design.top.lower()}",
                 module="perceptrix_verif.ghdl.entry",
                 toplevel_lang="vhdl",
                 compile_args=OPTIONS,
-                sim_args=options + ([f"--fst={waves.resolve()}"] if waves else []),
+                sim_args=options,
                 sim_build=folder,
                 work_dir=build(job.design),
                 waves=False,
@@ -97,7 +101,7 @@ class _Launcher(Ghdl):
                 for line in process.stdout or ():
                     if line.startswith(PROGRESS_MARK):
                         self.progress(*json.loads(line.removeprefix(PROGRESS_MARK)))
-                    elif not line.startswith(("loading VPI module", "VPI module loaded")):
+                    elif not _CHATTER.search(line):
                         self.log.append(line)
             except BaseException:
                 os.killpg(process.pid, signal.SIGKILL)
@@ -111,33 +115,33 @@ class _Launcher(Ghdl):
         os.killpg(process.pid, signal.SIGKILL)
 
 
-def run(job: Job, waves: Path | None, timeout: float | None, progress: Progress) -> Any:
+def run(job: Job, waves: Path | None, timeout: float | None, progress: Progress, cycles: int = 0) -> Any:
     """Play the job. It passes only if the scenario is known to have returned and GHDL ended well."""
     __tracebackhide__ = True
     _require_libpython()
+    # A failed `severity error` or PSL assertion would otherwise pass.
+    options = ["--assert-level=error", "--ieee-asserts=disable-at-0", *job.design.generic_options()]
+    if waves:
+        options.append(f"--fst={waves.resolve()}")
+    if cycles:
+        options.append(f"--stop-time={cycles * PERIOD_NS}ns")
     with tempfile.TemporaryDirectory(prefix="perceptrix-") as scratch:
         folder = Path(scratch)
-        _send_by_value(job.scenario)
-        (folder / JOB_FILE).write_bytes(cloudpickle.dumps(job))
-        launcher = _Launcher(job, folder, waves, timeout, progress)
+        job.save(folder / JOB_FILE)
+        launcher = _Launcher(job, folder, options, timeout, progress)
         status = launcher.launch()
-        log = tools.excerpt("".join(launcher.log))
+        stopped = _STOPPED.search(printed := "".join(launcher.log))
+        log = tools.excerpt(_STOPPED.sub("", printed))
         finished = (folder / OUTCOME_FILE).exists()
         result, error = pickle.loads((folder / OUTCOME_FILE).read_bytes()) if finished else (None, None)
     if error is None and (status or not finished):
-        raise SimulationFailure(f"the simulation of {job.design.top} broke off, with seed {job.seed}:\n{log}")
-    if log and "PYTEST_CURRENT_TEST" in os.environ:
-        print(log)
+        when = f" {describe_time(int(stopped[1]) // PERIOD_NS)}" if stopped else ""
+        raise SimulationFailure(f"{job.design.top} broke off{when}, with seed {job.seed}:\n{log}")
+    if log:
+        logging.getLogger(__name__).info("GHDL printed:\n%s", log)
     if error is not None:
         raise error
     return result
-
-
-def _send_by_value(scenario: Scenario) -> None:
-    """Have a test's scenario travel as code, so the simulator imports only what the scenario itself names."""
-    module = getattr(scenario, "__module__", "")
-    if module in sys.modules and not module.startswith("perceptrix_verif."):
-        cloudpickle.register_pickle_by_value(sys.modules[module])
 
 
 def _require_libpython() -> None:

@@ -30,8 +30,8 @@ async def read_q(bench):
 @pytest.mark.parametrize(
     ("fault", "error", "message"),
     [
-        (UNKNOWN, ProtocolError, "m_axis_tdata is 0+X"),
-        (ASSERTS, SimulationFailure, "specimen: planted"),
+        (UNKNOWN, ProtocolError, r"(?s)m_axis_tdata is 0+X.*test_ghdl_runner.py.*await bench.expect"),
+        (ASSERTS, SimulationFailure, r"broke off at \d+ ns.*\n.*specimen: planted"),
         (PSL_FAILS, SimulationFailure, "psl assertion"),
     ],
 )

@@ -13,7 +13,7 @@ def test_floats_are_compared_and_shown_as_bits():
     score = compare(actual, expected, cycles=np.array([7, 12, 20]))
     assert (score.samples, score.mismatches) == (3, 2)
     assert score.first.splitlines() == [
-        "sample 1, at 125 ns (cycle 12), value 1",
+        "sample 1, value 1, at 125 ns (cycle 12)",
         "  expected 0.0 (0x00000000)",
         "  actual   -0.0 (0x80000000)",
     ]
