@@ -1,0 +1,20 @@
+.PHONY: waves regress coverage mutate
+
+ifdef SEED
+export PERCEPTRIX_SEED = $(SEED)
+endif
+
+# Through the environment, since the name of a test may hold any character.
+waves: export PERCEPTRIX_TEST = $(TEST)
+waves: dev-tools ## Run TEST=FILE::NAME (or TEST=WORDS) again and open its waves; SEED=N
+	@$(BENCHMARK).replay "$$PERCEPTRIX_TEST"
+
+regress: dev-tools ## All tests, the long ones too, under SEEDS=10 seeds; CLUSTER=ADDRESS
+	$(BENCHMARK).regress $(SEED:%=--seed %) $(SEEDS:%=--seeds %) $(CLUSTER:%=--cluster %)
+
+coverage: dev-tools ## Measure which lines of the VHDL and the Python the tests run
+	@$(SETUP) ghdl-gcc
+	$(BENCHMARK).lines
+
+mutate: dev-tools ## Plant COUNT=200 faults in the VHDL and count those caught; ONLY=PATH, DRAW=N, CLUSTER=ADDRESS
+	$(BENCHMARK).mutate $(COUNT:%=--count %) $(ONLY:%=--only %) $(DRAW:%=--draw %) $(CLUSTER:%=--cluster %)
