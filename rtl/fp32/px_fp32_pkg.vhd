@@ -18,7 +18,7 @@ package px_fp32_pkg is
   constant FP32_MUL_LATENCY        : positive := 6;
   constant FP32_ADD_LATENCY        : positive := 7;
   constant FP32_ACTIVATION_LATENCY : positive := 12;
-  constant FP32_DIV_MAX_CYCLES     : positive := 840; -- A zero dividend counts the whole exponent down.
+  constant FP32_DIV_MAX_CYCLES     : positive := 328; -- A zero dividend counts the whole exponent down.
 
   subtype activation_t is std_logic_vector(2 downto 0);
 
