@@ -1,0 +1,38 @@
+"""`perceptrix synth`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from perceptrix_cli.console import JsonOption, note, progress_bars, show_results
+from perceptrix_cli.synthesis.families import Family
+
+
+def command(
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="An IP folder.")],
+    family: Annotated[
+        Family, typer.Option(case_sensitive=False, help="Only ecp5 and ice40 are routed, for a clock rate.")
+    ] = Family.ECP5,
+    seeds: Annotated[
+        int, typer.Option(min=0, max=99, metavar="N", help="Take the median of N placements; 0 only counts.")
+    ] = 1,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure the area and the clock rate of an IP folder, with Yosys and nextpnr."""
+    from perceptrix.errors import InputError
+    from perceptrix.export.folder import IpFolder
+    from perceptrix_cli import report
+    from perceptrix_cli.synthesis.summary import measure
+
+    folder = IpFolder.open(directory)
+    with progress_bars() as progress:
+        summary = measure(folder, family, range(1, seeds + 1), progress)
+    show_results(summary.results(), summary.text(), as_json)
+    try:
+        folder.store_result("synth", (folder.result("synth") or {}) | {family: summary.results()})
+        report.refresh(folder)
+    except (OSError, InputError) as error:
+        note(f"The result could not be kept in the folder: {error}")
+    if not summary.fits:
+        raise typer.Exit(1)

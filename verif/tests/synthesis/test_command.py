@@ -1,0 +1,92 @@
+"""`perceptrix synth` on exported folders."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+from perceptrix.cascade.network import CascadeNetwork
+from perceptrix.export import Options, export
+from perceptrix.mlp.network import random_network
+from perceptrix.model import Model
+from perceptrix_cli.main import main
+from perceptrix_cli.synthesis.advice import advice
+from perceptrix_cli.synthesis.families import Family
+from perceptrix_cli.synthesis.flow import Synthesis, Usage
+
+
+def cascade(directory, neurons, **options):
+    rng = np.random.default_rng(0)
+    weights, biases = rng.integers(-99, 100, (neurons, 3)), rng.integers(-99, 100, neurons)
+    network = CascadeNetwork(8, weights, biases, (neurons,), np.array([[-1], [1]]))
+    return export(Model.from_network(network), directory, Options(**options))
+
+
+def mlp(directory, lanes):
+    return export(Model.from_network(random_network((8, 8, 2), 0)), directory, Options(lanes=lanes))
+
+
+def synth(capsys, folder, *options):
+    assert main(["synth", folder.path, "--json", *options]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_a_cascade_with_its_quantiser_apart(tmp_path, capsys):
+    folder = cascade(tmp_path / "My Designs (v2)", 2, architecture="serial", quantiser="Q8.8")
+    results = synth(capsys, folder)
+    quantiser = results["parts"]["quantiser"]
+    assert (results["multipliers"], results["block_rams"], results["fits"]) == (2, 0, True)
+    assert min(results["luts"], results["flip_flops"], quantiser["luts"]) > 0
+    slower = min(results["fmax_mhz"], quantiser["fmax_mhz"])
+    assert results["samples_per_second"] == pytest.approx(slower * 1e6 / 3)
+
+    assert main(["synth", folder.path]) == 0
+    text = capsys.readouterr().out
+    assert f"{results['luts']} LUTs" in text.partition("quantiser")[0]
+    assert f"{quantiser['luts']} LUTs" in text.partition("quantiser")[2]
+
+
+def test_the_folder_keeps_a_result_for_each_family(tmp_path, capsys):
+    folder = cascade(tmp_path, 1)
+    intel = synth(capsys, folder, "--family", "intel")
+    ice40 = synth(capsys, folder, "--family", "ice40")
+    assert folder.result("synth") == {"intel": intel, "ice40": ice40}
+    assert (intel["fmax_mhz"], intel["samples_per_second"], intel["fits"]) == (None, None, None)
+    assert ice40["samples_per_second"] == pytest.approx(ice40["fmax_mhz"] * 1e6)
+
+
+def test_a_core_that_does_not_fit_says_why_and_what_to_change(tmp_path, capsys):
+    folder = cascade(tmp_path, 9, architecture="serial")
+    assert main(["synth", folder.path, "--family", "ice40"]) == 1
+    text = capsys.readouterr().out
+    assert "DOES NOT FIT: it needs 9 multipliers, and the device has 8" in text
+    assert "--architecture parallel" in text
+    assert "MHz" not in text
+
+
+def test_a_folder_that_is_no_export_is_refused(tmp_path, capsys):
+    assert main(["synth", tmp_path]) == 2
+    assert "not an IP folder" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("lanes", "usage", "remedy"),
+    [
+        (64, {"multipliers": Usage(259, 156)}, "--lanes 37"),
+        (1, {"block RAMs": Usage(300, 208)}, "smaller --hidden"),
+        (4, {}, "too full"),
+    ],
+)
+def test_advice_for_an_mlp(tmp_path, lanes, usage, remedy):
+    core = Synthesis(Family.ECP5, "a device", 0, 0, 0, 0, usage, fits=False)
+    assert remedy in "\n".join(advice(mlp(tmp_path, lanes), core, {}))
+
+
+@pytest.mark.regress
+def test_an_mlp_fits_the_ice40_once_the_advice_is_taken(tmp_path, capsys):
+    assert main(["synth", mlp(tmp_path, 4).path, "--family", "ice40"]) == 1
+    folder = mlp(tmp_path, int(re.findall(r"--lanes (\d+)", capsys.readouterr().out)[0]))
+    results = synth(capsys, folder, "--family", "ice40")
+    cycles = folder.result("verify")["cycles_per_training_sample"]
+    assert results["training_samples_per_second"] == pytest.approx(results["fmax_mhz"] * 1e6 / cycles)
