@@ -8,6 +8,7 @@ _HOMES = {
     "CascadeClassifier": "perceptrix.cascade.estimator",
     "OnlineMLPClassifier": "perceptrix.mlp.estimator",
     "OnlineMLPRegressor": "perceptrix.mlp.estimator",
+    "import_model": "perceptrix.importing",
 }
 
 __all__ = list(_HOMES)

@@ -18,7 +18,7 @@ entity px_mlp_cursor is
     restart : in    boolean;
     advance : in    boolean; -- Not past the last neuron
     node    : out   natural range 0 to node_count(LIMITS) - 1;
-    lane    : out   natural range 0 to LIMITS.lanes - 1;
+    lane    : out   natural range 0 to top_lane(LIMITS);
     word    : out   natural range 0 to lane_words(LIMITS) - 1;
     last    : out   boolean
   );

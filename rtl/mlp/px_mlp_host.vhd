@@ -57,7 +57,7 @@ architecture rtl of px_mlp_host is
   signal weights_over  : boolean;
   signal scalings_over : boolean;
   signal past_end      : boolean;
-  signal lane          : natural range 0 to LIMITS.lanes - 1;
+  signal lane          : natural range 0 to top_lane(LIMITS);
   signal word          : natural range 0 to lane_words(LIMITS) - 1;
   signal entry         : natural range 0 to scaling_count(LIMITS) - 1;
 

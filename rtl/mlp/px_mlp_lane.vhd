@@ -15,7 +15,7 @@ library work;
 entity px_mlp_lane is
   generic (
     CONTENTS : fp32_array_t;
-    HEAD     : boolean -- The head of the chain also computes x * y + z for the scalar unit.
+    NUMBER   : natural
   );
   port (
     clk     : in    std_logic;
@@ -46,6 +46,9 @@ entity px_mlp_lane is
 end entity px_mlp_lane;
 
 architecture rtl of px_mlp_lane is
+
+  -- The head of the chain also computes x * y + z for the scalar unit.
+  constant HEAD : boolean := NUMBER = 0;
 
   type links_t is array (natural range <>) of link_t;
 
@@ -85,10 +88,10 @@ begin
       links   <= link_in & links(1 to STAGE_SUM - 1);
       address <= link_in.word when link_in.delta or link_in.term else control.word;
 
-      link_out <= NO_LINK;
-      if links(RING - 1).lanes_left > 0 then
-        link_out            <= links(RING - 1);
-        link_out.lanes_left <= links(RING - 1).lanes_left - 1;
+      link_out <= links(RING - 1);
+      if links(RING - 1).last_lane = NUMBER then
+        link_out.delta <= false;
+        link_out.term  <= false;
       end if;
 
       if rst = '1' then
@@ -161,7 +164,7 @@ begin
     variable ends_here : boolean;
   begin
     if rising_edge(clk) then
-      ends_here := links(STAGE_SUM).lanes_left = 0;
+      ends_here := links(STAGE_SUM).last_lane = NUMBER;
 
       chain_start <= ends_here and links(STAGE_SUM).delta;
       chain_valid <= ends_here and links(STAGE_SUM).term;

@@ -107,7 +107,7 @@ begin
     lane : entity work.px_mlp_lane
       generic map (
         CONTENTS => lane_contents(LIMITS, SHAPE, WEIGHTS, number),
-        HEAD     => number = 0
+        NUMBER   => number
       )
       port map (
         clk         => clk,

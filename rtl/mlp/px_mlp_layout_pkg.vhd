@@ -53,6 +53,11 @@ package px_mlp_layout_pkg is
   constant NO_SIZES : integer_vector(0 to -1) := (others => 0);
   constant NO_WORDS : fp32_array_t(0 to -1)   := (others => FP32_ZERO);
 
+  -- For the range of a counter. Never 0: GHDL 2.0 cannot synthesise the range 0 to 0.
+  function top_lane (limits : limits_t) return positive;
+
+  function top_layer (limits : limits_t) return positive;
+
   function most_neurons (limits : limits_t) return positive;
 
   function most_inputs (limits : limits_t) return positive;
@@ -81,6 +86,16 @@ package px_mlp_layout_pkg is
 end package px_mlp_layout_pkg;
 
 package body px_mlp_layout_pkg is
+
+  function top_lane (limits : limits_t) return positive is
+  begin
+    return maximum(limits.lanes - 1, 1);
+  end function top_lane;
+
+  function top_layer (limits : limits_t) return positive is
+  begin
+    return maximum(limits.hidden_layers, 1);
+  end function top_layer;
 
   function widest (limits : limits_t; edge : positive) return positive is
   begin

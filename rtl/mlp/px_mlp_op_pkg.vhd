@@ -90,10 +90,10 @@ package px_mlp_op_pkg is
 
   -- A chain operation, as one lane hands it to the next.
   type link_t is record
-    delta      : boolean;
-    term       : boolean;
-    word       : index_t;
-    lanes_left : index_t;
+    delta     : boolean;
+    term      : boolean;
+    word      : index_t;
+    last_lane : index_t;
   end record link_t;
 
   constant NO_LINK : link_t := (false, false, 0, 0);

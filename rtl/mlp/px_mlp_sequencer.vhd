@@ -40,7 +40,7 @@ architecture rtl of px_mlp_sequencer is
   type step_t is (setting_up, waiting, running);
 
   signal step   : step_t;
-  signal number : natural range 0 to LIMITS.hidden_layers;
+  signal number : natural range 0 to top_layer(LIMITS);
   signal timer  : natural range 0 to NODE_DELAY;
 
   signal needs_last_pass : boolean; -- The pass reads what was written last.

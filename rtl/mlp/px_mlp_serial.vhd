@@ -31,7 +31,7 @@ architecture rtl of px_mlp_serial is
   signal first   : boolean;
   signal last    : boolean;
   signal node    : natural range 0 to node_count(LIMITS) - 1;
-  signal lane    : natural range 0 to LIMITS.lanes - 1;
+  signal lane    : natural range 0 to top_lane(LIMITS);
   signal word    : natural range 0 to lane_words(LIMITS) - 1;
   signal offset  : index_t;
 

@@ -34,7 +34,7 @@ architecture rtl of px_mlp_sweep is
   signal node         : natural range 0 to node_count(LIMITS) - 1;
   signal inputs_left  : natural range 0 to most_inputs(LIMITS);
   signal neurons_left : natural range 0 to most_neurons(LIMITS);
-  signal last_lane    : natural range 0 to LIMITS.lanes - 1;
+  signal last_lane    : natural range 0 to top_lane(LIMITS);
   signal first_row    : boolean;
   signal last_row     : boolean;
   signal short_next   : boolean;

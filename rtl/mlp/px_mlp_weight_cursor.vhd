@@ -18,7 +18,7 @@ entity px_mlp_weight_cursor is
     advance   : in    boolean;
     ready     : out   boolean;
     exhausted : out   boolean;
-    lane      : out   natural range 0 to LIMITS.lanes - 1;
+    lane      : out   natural range 0 to top_lane(LIMITS);
     word      : out   natural range 0 to lane_words(LIMITS) - 1
   );
 end entity px_mlp_weight_cursor;
@@ -28,7 +28,7 @@ architecture rtl of px_mlp_weight_cursor is
   type state_t is (finding_layer, finding_neuron, finding_word, in_row, at_end);
 
   signal state       : state_t;
-  signal number      : natural range 0 to LIMITS.hidden_layers;
+  signal number      : natural range 0 to top_layer(LIMITS);
   signal layer       : layer_t := NO_LAYER;
   signal row         : natural range 0 to lane_words(LIMITS) - 1;
   signal inputs_left : natural range 0 to most_inputs(LIMITS);

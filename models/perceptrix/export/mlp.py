@@ -6,6 +6,7 @@ from perceptrix.encoding import Features
 from perceptrix.errors import InputError
 from perceptrix.export.core import CLOCK_PORTS, Core, Options, Port, axi_lite_ports, template
 from perceptrix.mlp import settings
+from perceptrix.mlp.c_driver import driver_files
 from perceptrix.mlp.limits import MOST_LANES, core_limits
 from perceptrix.mlp.network import MlpNetwork
 from perceptrix.mlp.register_views import manual_tables
@@ -58,7 +59,10 @@ def render(model: Model, name: str, options: Options, features: Features) -> Cor
         },
         ports=PORTS,
         notes=template("mlp_notes.md.j2", **values),
-        extras={VECTORS_FILE: _vectors(network, model.core_inputs(features))},
+        extras={
+            VECTORS_FILE: _vectors(network, model.core_inputs(features)),
+            **{f"c/{file}": text for file, text in driver_files().items()},
+        },
         settings={"lanes": lanes},
     )
 
