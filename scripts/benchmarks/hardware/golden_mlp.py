@@ -1,16 +1,17 @@
 """Online training speed of the golden MLP, against scikit-learn's MLPClassifier with a batch of one."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
+from benchmarks.hardware import Figure, Row
 from perceptrix.mlp.backprop import run
 from perceptrix.mlp.network import random_network
 
-SHAPES = {(35, 10, 10): 2000, (784, 98, 64, 10): 500}  # Sizes, and the rows of a pass
+SHAPES = {(35, 10, 10): (5000, 100), (784, 98, 64, 10): (500, 0)}  # The rows of a pass, and the target
 RATE = 0.125
 
 
@@ -44,14 +45,11 @@ def seconds_per_sample(sizes: tuple[int, ...], rows: int) -> tuple[float, float]
     return ours / rows, theirs / rows
 
 
-def main() -> None:
-    print("| Network | Golden model, us a sample | scikit-learn | Ratio |\n|---|---|---|---|")
-    for sizes, rows in SHAPES.items():
-        ours, theirs = seconds_per_sample(sizes, rows)
-        print(
-            f"| {'-'.join(map(str, sizes))} | {ours * 1e6:.2f} | {theirs * 1e6:.0f} | {theirs / ours:.0f} |"
+def rows() -> Iterator[Row]:
+    for sizes, (samples, target) in SHAPES.items():
+        ours, theirs = seconds_per_sample(sizes, samples)
+        yield Row(
+            f"The golden MLP, one sample at a time, on {'-'.join(map(str, sizes))}",
+            [Figure("times scikit-learn's speed", theirs / ours, at_least=target), Figure("us", ours * 1e6)],
+            peer=f"MLPClassifier(batch_size=1): {theirs * 1e6:.0f} us",
         )
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,1 @@
+"""The MLP paper's results, regenerated: `make paper-mlp`."""
