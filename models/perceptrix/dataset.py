@@ -19,7 +19,6 @@ from perceptrix.table.columns import Values
 from perceptrix.table.labels import read_classes, read_quantities
 from perceptrix.table.layout import Hints
 from perceptrix.table.limits import MAX_CATEGORIES, MAX_CELLS, MAX_COLUMNS
-from perceptrix.table.matching import encode
 from perceptrix.table.missing import BLANKS
 from perceptrix.table.reader import Table, read_table
 from perceptrix.table.records import SEPARATORS
@@ -72,7 +71,7 @@ class Dataset:
         )
 
     def encode(self, encoding: Encoding, rows: Selection) -> Features:
-        return encode(encoding, lambda position: self.inputs[position][rows], len(self.targets[rows]))
+        return encoding.apply(lambda position: self.inputs[position][rows], len(self.targets[rows]))
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -189,9 +188,10 @@ def _choose_inputs(
     candidates = [i for i in range(len(table.names)) if i != target and i not in ignored]
     inputs = {position: columns.read_values(table, position) for position in candidates}
     constant = {position for position in inputs.keys() - kept if columns.is_constant(inputs[position])}
-    identifiers = {i for i in inputs.keys() - constant - kept if columns.is_identifier(table, i, inputs[i])}
-    if len(inputs) - len(constant) == 1 and not table.has_header:
-        identifiers = {i for i in identifiers if isinstance(inputs[i], pl.Series)}  # A sweep of one input
+    alone = len(inputs) - len(constant) == 1
+    identifiers = {
+        i for i in inputs.keys() - constant - kept if columns.is_identifier(table, i, inputs[i], alone)
+    }
     for positions, reason in (
         (ignored, "as asked"),
         (constant, "constant or empty"),

@@ -1,11 +1,13 @@
 """How the cells of a table row become the features that a network was trained on."""
 
-from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, NonNegativeInt, model_validator
+
+from perceptrix.errors import InputError
 
 Features = NDArray[np.float64]
 
@@ -122,6 +124,35 @@ class Encoding(Record):
             else:
                 found.append(name)
         return found
+
+    def apply(self, cells: Callable[[int], Any], rows: int) -> Features:
+        """Features from `cells(position)`: floats for a column of numbers, strings for one of text."""
+        features = np.empty((rows, self.n_features), order="F")
+        start = 0
+        for column in self.columns:
+            values = cells(column.position)
+            if isinstance(column, TextColumn):
+                for offset, category in enumerate(column.categories):
+                    features[:, start + offset] = values == category
+            else:
+                features[:, start] = column.encode(values)
+            start += column.width
+        return features
+
+    def encode(self, rows: Any) -> Features:
+        """Features from raw rows: the columns that are used, in order, or a data frame with their names."""
+        names = [self.names[column.position] for column in self.columns]
+        if self.has_header and hasattr(rows, "columns"):
+            found = {str(name).strip(): name for name in rows.columns}
+            for name in set(names) - found.keys():
+                raise InputError(f"the model needs {name!r}, and the rows have no column of that name")
+            rows = rows[[found[name] for name in names]]
+        numeric = {column.position: isinstance(column, NumberColumn) for column in self.columns}
+        array = np.asarray(rows, None if all(numeric.values()) else object)
+        if array.ndim != 2 or array.shape[1] != len(names) or not len(array):
+            raise InputError(f"expected rows of {len(names)} values, got the shape {array.shape}")
+        cells = dict(zip(numeric, array.T, strict=True))
+        return self.apply(lambda at: cells[at].astype(np.float64 if numeric[at] else str), len(array))
 
     def encode_targets(self, targets: Features) -> Features:
         return (targets - self.target_origin) * self.target_scale

@@ -108,17 +108,16 @@ class Model:
         outputs = self._in_batches(lambda inputs: answer(network, inputs).values, features)
         return outputs.astype(np.float64) / self.encoding.target_scale + self.encoding.target_origin
 
-    def predict(self, features: ArrayLike) -> NDArray[Any]:
+    def answer(self, features: Features) -> NDArray[Any]:
         """The label of each row of features; for regression, its estimate."""
-        rows = np.asarray(features, np.float64)
-        if rows.ndim != 2 or rows.shape[1] != self.encoding.n_features or not len(rows):
-            raise InputError(f"expected rows of {self.encoding.n_features} features, got shape {rows.shape}")
-        if np.isnan(rows).any():
-            raise InputError("features cannot be NaN; perceptrix.table.matching.read_features fills gaps")
         if self.labels is not None:
-            return np.array(self.labels, object)[self.classify(rows)]
-        values = self.estimate(rows)
+            return np.array(self.labels, object)[self.classify(features)]
+        values = self.estimate(features)
         return values[:, 0] if values.shape[1] == 1 else values
+
+    def predict(self, rows: ArrayLike) -> NDArray[Any]:
+        """The answers to raw rows, as `Encoding.encode` takes them. NaN is a missing number."""
+        return self.answer(self.encoding.encode(rows))
 
     def _in_batches(self, core: Callable[[NDArray[Any]], NDArray[Any]], features: Features) -> NDArray[Any]:
         step = max(1, _BATCH_VALUES // (features.shape[1] + self.n_neurons))

@@ -183,9 +183,14 @@ def is_model_file(content: bytes) -> bool:
     return content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") and bool(_SIGNATURE.search(content))
 
 
+def _is_first_words(content: bytes) -> bool:
+    start = b"".join(content[:100].split())
+    return bool(start) and (b'{"format":"%b"' % FORMAT.encode()).startswith(start)
+
+
 def load(path: str | PathLike[str]) -> Model:
     content = Path(path).read_bytes()
-    if not is_model_file(content):
+    if not is_model_file(content) and not _is_first_words(content):
         raise InputError(f"{path} is not a Perceptrix model file; `perceptrix train` writes one")
     try:
         fields = from_json(content.decode("utf-8-sig"))

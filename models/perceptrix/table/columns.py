@@ -73,8 +73,11 @@ def is_constant(values: Values) -> bool:
     return not len(present) or bool(present.min() == present.max())
 
 
-def is_identifier(table: Table, position: int, values: Values) -> bool:
-    """Whether a column names its rows. Tables are often sorted by class, which it would then give away."""
+def is_identifier(table: Table, position: int, values: Values, alone: bool) -> bool:
+    """Whether a column names its rows. Tables are often sorted by class, which it would then give away.
+
+    Where it is `alone` as an input, a count is likelier to be a sweep.
+    """
     rows = len(table)
     if isinstance(values, pl.Series):
         distinct = values.n_unique()
@@ -87,7 +90,7 @@ def is_identifier(table: Table, position: int, values: Values) -> bool:
         return False
     if table.has_header and _IDENTIFIER_NAME.fullmatch(table.names[position]):
         return True
-    if rows < 8:
+    if rows < 8 or alone:
         return False
     if table.has_header or position > 0:
         counts_rows = distinct == rows and values.min() <= 1 and values.max() - values.min() == rows - 1

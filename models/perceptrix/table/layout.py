@@ -140,7 +140,7 @@ def _choose_header(full: list[Record], start: int, numeric: list[int], hints: Hi
 def _reads_as_names(top: list[str], rows: list[list[str]], numeric: list[int]) -> bool:
     """Whether a record that could be a row is a header after all."""
     if not rows:
-        return not numeric and len({*top}) == len(top)
+        return not numeric and any(map(is_word, top))
     columns = list(zip(*rows, strict=True))
     worded = [i for i in range(len(top)) if is_word(top[i])]
     if any(top[i] in columns[i] for i in worded):

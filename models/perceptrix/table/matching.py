@@ -51,21 +51,6 @@ def read_examples(model: Model, path: str | PathLike[str]) -> tuple[Features, ND
     return features, encoding.encode_targets(targets)
 
 
-def encode(encoding: Encoding, cells: Callable[[int], Any], rows: int) -> Features:
-    """Features from `cells(position)`: floats for a column of numbers, a Series for one of words."""
-    features = np.empty((rows, encoding.n_features), order="F")
-    start = 0
-    for column in encoding.columns:
-        values = cells(column.position)
-        if isinstance(column, TextColumn):
-            for offset, category in enumerate(column.categories):
-                features[:, start + offset] = (values == category).to_numpy()
-        else:
-            features[:, start] = column.encode(values)
-        start += column.width
-    return features
-
-
 def _open(model: Model, path: str | PathLike[str]) -> tuple[Table, Places]:
     encoding = model.encoding
     words = [*(model.labels or ())]
@@ -100,7 +85,7 @@ def _features(encoding: Encoding, table: Table, places: Places, notify: Notify) 
             notify(f"{table.describe(place)}: {missing:,} missing, filled with {column.fill:.12g}")
         return values
 
-    return encode(encoding, cells, len(table))
+    return encoding.apply(cells, len(table))
 
 
 def _by_name(encoding: Encoding, table: Table) -> Places:
@@ -119,9 +104,9 @@ def _by_name(encoding: Encoding, table: Table) -> Places:
     for column in encoding.columns:
         if column.position not in places:
             name = encoding.names[column.position]
-            found = [*map(simplified, table.names)].count(simplified(name))
+            found = table.names.count(name)
             shown = ", ".join(map(repr, table.names[:12])) + ", ..." * (len(table.names) > 12)
-            amount = f"{found} columns" if found else "no column"
+            amount = "no column" if not found else "another number of columns"
             raise InputError(f"the model needs {name!r}, and {table.path} has {amount} of that name: {shown}")
     return places
 

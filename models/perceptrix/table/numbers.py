@@ -29,11 +29,11 @@ _INFINITY = r"(?i)^[-+]?inf(?:inity)?$"
 
 
 def is_number(cell: str) -> bool:
-    return bool(_WITH_POINT.match(cell) or _WITH_COMMA.match(cell))
+    return bool(_WITH_POINT.match(cell) or _WITH_COMMA.match(cell) or re.match(_INFINITY, cell))
 
 
 def is_word(cell: str) -> bool:
-    return not is_number(cell) and cell.lower() not in MISSING and not re.match(_INFINITY, cell)
+    return not is_number(cell) and cell.lower() not in MISSING
 
 
 def decimal_mark(cells: Iterable[str]) -> Mark | None:

@@ -41,7 +41,7 @@ def command(
 def _for_json(model: "Model", features: "Features") -> list[object]:
     import numpy as np
 
-    answers = model.predict(features)
+    answers = model.answer(features)
     if model.labels is None:
         finite, answers = np.isfinite(answers), answers.astype(object)
         answers[~finite] = None

@@ -79,12 +79,12 @@ def decision_regions(model: Model, dataset: Dataset) -> Regions | None:
 
 def _most_influential(model: Model, rows: Features) -> list[int]:
     """The two inputs that change the answers most when they are swapped between rows."""
-    answers = model.predict(rows)
+    answers = model.answer(rows)
     influence = []
     for feature in range(rows.shape[1]):
         swapped = rows.copy()
         swapped[:, feature] = np.roll(rows[:, feature], 1)
-        changed = model.predict(swapped)
+        changed = model.answer(swapped)
         influence.append(np.mean(changed != answers if model.labels else np.abs(changed - answers)))
     return sorted(np.argsort(np.negative(influence), kind="stable")[:2].tolist())
 
