@@ -17,10 +17,10 @@ from perceptrix import fp32
 from perceptrix.fp32.activation import activate
 from perceptrix.fp32.activation_kind import Activation
 from perceptrix.mlp.network import Floats, Loss, MlpNetwork, identity_scaling
+from perceptrix.mlp.partial_sums import PARTIAL_SUMS, partial_sums
 
 ZERO, ONE = np.float32(0), np.float32(1)
 QUIET_NAN = np.uint32(0x7FC00000).view(np.float32)
-PARTIAL_SUMS = 4
 
 Indices = NDArray[np.int64]
 
@@ -118,8 +118,12 @@ _step = njit(forceinline=True, **_OPTIONS)
 
 
 def _kernel(function: Callable[..., Any]) -> Any:
-    """Compile and cache. Numba watches only this file, so the activation's sources join the cache's name."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(fp32.__file__).parent.glob("*.py")))
+    """Compile and cache. Numba watches only this file, so its other sources join the cache's name."""
+    paths = [
+        *sorted(Path(fp32.__file__).parent.glob("activation*.py")),
+        Path(__file__).with_stem("partial_sums"),
+    ]
+    sources = b"".join(path.read_bytes() for path in paths)
     function.__qualname__ += f"_{zlib.crc32(sources):08x}"
     return njit(cache=True, nogil=True, **_OPTIONS)(function)
 
@@ -133,13 +137,7 @@ def _scale(raw: Floats, scaling: Floats, scaled: Floats) -> None:
 @_step
 def _net(w: Floats, o: Floats) -> np.float32:
     """Eq. 1, in four interleaved partial sums."""
-    p0 = p1 = p2 = p3 = ZERO
-    for group in range(len(w) // PARTIAL_SUMS):
-        i = PARTIAL_SUMS * group
-        p0 += w[i] * o[i]
-        p1 += w[i + 1] * o[i + 1]
-        p2 += w[i + 2] * o[i + 2]
-        p3 += w[i + 3] * o[i + 3]
+    p0, p1, p2, p3 = partial_sums(w, o)
     return (p0 + p2) + (p1 + p3)
 
 
