@@ -5,6 +5,9 @@
 library ieee;
   use ieee.std_logic_1164.all;
 
+library work;
+  use work.px_cascade_pkg.all;
+
 entity px_cascade_control is
   generic (
     INPUTS : positive
@@ -20,7 +23,7 @@ entity px_cascade_control is
     s_last  : in    std_logic;
 
     between   : out   std_logic; -- No packet has begun
-    position  : out   natural range 0 to INPUTS - 1;
+    position  : out   natural range 0 to last_index(INPUTS);
     take      : out   std_logic; -- A beat arrives,
     complete  : out   std_logic; -- and ends a sample,
     malformed : out   std_logic  -- or shows that its packet has the wrong length

@@ -38,6 +38,9 @@ package px_cascade_pkg is
 
   function whole_bytes (bits : positive) return positive;
 
+  -- The upper end of an index's range. It is at least 1, as synthesis cannot make a signal of no bits.
+  function last_index (count : positive) return positive;
+
   -- How often `count` things must be paired off until one is left.
   function tree_depth (count : natural) return natural;
 
@@ -53,7 +56,7 @@ package px_cascade_pkg is
 
   constant SERIAL_NEURON_LATENCY : positive := 4;
 
-  function decision_latency (chain_lengths : integer_vector; code : integer_vector) return positive;
+  function decision_latency (chain_lengths : integer_vector; code : integer_vector) return natural;
 
 end package px_cascade_pkg;
 
@@ -141,6 +144,11 @@ package body px_cascade_pkg is
     return 8 * ceil_div(bits, 8);
   end function whole_bytes;
 
+  function last_index (count : positive) return positive is
+  begin
+    return maximum(count - 1, 1);
+  end function last_index;
+
   function tree_depth (count : natural) return natural is
   begin
     if count < 2 then
@@ -183,7 +191,7 @@ package body px_cascade_pkg is
     return result;
   end function saturate;
 
-  function decision_latency (chain_lengths : integer_vector; code : integer_vector) return positive is
+  function decision_latency (chain_lengths : integer_vector; code : integer_vector) return natural is
     constant TOURNAMENT : natural := tree_depth(class_count(chain_lengths, code));
   begin
     if code = LARGEST_SUM then

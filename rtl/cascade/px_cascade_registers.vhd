@@ -37,8 +37,8 @@ entity px_cascade_registers is
     framing_error : in    std_logic;
     clear_error   : out   std_logic;
 
-    neuron        : out   natural range 0 to NEURONS - 1;
-    position      : out   natural range 0 to INPUTS - 1;
+    neuron        : out   natural range 0 to last_index(NEURONS);
+    position      : out   natural range 0 to last_index(INPUTS);
     write_weight  : out   std_logic;
     write_bias    : out   std_logic;
     write_value   : out   number;
@@ -64,12 +64,21 @@ architecture rtl of px_cascade_registers is
   constant AT_BIAS    : natural := 9;
   constant AT_HIGH    : natural := 10;
 
+  constant WIDE : boolean := maximum(WEIGHT_BITS, BIAS_BITS) > 32; -- Otherwise HIGH is always 0.
+
   subtype word is std_logic_vector(31 downto 0);
 
   function to_word (value : natural) return word is
   begin
     return std_logic_vector(to_unsigned(value, word'length));
   end function to_word;
+
+  -- As value < limit, without a carry chain of 32 bits.
+  function below (value : word; limit : positive) return boolean is
+    constant BITS : positive := bits_for(limit);
+  begin
+    return (or value(word'high downto BITS)) = '0' and unsigned(value(BITS - 1 downto 0)) < limit;
+  end function below;
 
   -- The high word counts only where one word is too narrow.
   function fits (value : number; bits : positive) return boolean is
@@ -92,8 +101,8 @@ begin
 
   writable <= paused = '1' and fits(write_value, WEIGHT_BITS) when at = AT_WEIGHT else
               paused = '1' and fits(write_value, BIAS_BITS) when at = AT_BIAS else
-              unsigned(write_data) < NEURONS when at = AT_NEURON else
-              unsigned(write_data) < INPUTS when at = AT_INPUT else
+              below(write_data, NEURONS) when at = AT_NEURON else
+              below(write_data, INPUTS) when at = AT_INPUT else
               at = AT_STATUS or at = AT_PAUSE or at = AT_HIGH;
   readable <= paused = '1' when at = AT_WEIGHT or at = AT_BIAS else at <= AT_HIGH;
 
@@ -126,7 +135,9 @@ begin
         pause    <= '0';
         neuron   <= 0;
         position <= 0;
-        high     <= (others => '0');
+      end if;
+      if rst = '1' or not WIDE then
+        high <= (others => '0');
       end if;
     end if;
   end process serve;

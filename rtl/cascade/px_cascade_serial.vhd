@@ -86,12 +86,12 @@ architecture rtl of px_cascade_serial is
   signal advance   : std_logic;
   signal busy      : std_logic;
   signal between   : std_logic;
-  signal counted   : natural range 0 to INPUTS - 1;
+  signal counted   : natural range 0 to last_index(INPUTS);
   signal take      : std_logic;
   signal complete  : std_logic;
   signal malformed : std_logic;
 
-  signal position : natural range 0 to INPUTS - 1;
+  signal position : natural range 0 to last_index(INPUTS);
   signal x        : signed(INPUT_BITS - 1 downto 0);
   signal sums     : std_logic_vector(NEURONS * SUM_BITS - 1 downto 0);
   signal z        : std_logic_vector(NEURONS - 1 downto 0);
@@ -99,8 +99,8 @@ architecture rtl of px_cascade_serial is
 
   signal pause          : std_logic;
   signal clear_error    : std_logic;
-  signal chosen_neuron  : natural range 0 to NEURONS - 1;
-  signal chosen_input   : natural range 0 to INPUTS - 1;
+  signal chosen_neuron  : natural range 0 to last_index(NEURONS);
+  signal chosen_input   : natural range 0 to last_index(INPUTS);
   signal write_weight   : std_logic;
   signal write_bias     : std_logic;
   signal write_value    : number;
@@ -221,9 +221,19 @@ begin
     signal stored_bias   : signed(BIAS_BITS - 1 downto 0);
   begin
 
-    idle          <= between and advance and not busy;
-    stored_weight <= stored_weights(chosen_neuron);
-    stored_bias   <= stored_biases(chosen_neuron);
+    idle <= between and advance and not busy;
+
+    choose : process (all) is
+    begin
+      stored_weight <= stored_weights(0);
+      stored_bias   <= stored_biases(0);
+      for j in 1 to NEURONS - 1 loop
+        if chosen_neuron = j then
+          stored_weight <= stored_weights(j);
+          stored_bias   <= stored_biases(j);
+        end if;
+      end loop;
+    end process choose;
 
     bus_port : entity work.px_axi_lite_port
       generic map (

@@ -31,6 +31,9 @@ architecture rtl of px_constant_neuron is
   constant TERMS : term_vector := terms_of(WEIGHTS);
   constant BITS  : positive    := sum_width(WEIGHTS, (0 => BIAS), INPUT_BITS);
 
+  -- sum > 0 is the sign of sum - 1, which needs no comparator.
+  constant BIAS_LESS_ONE : number := BIAS - 1;
+
 begin
 
   z <= not z_dual;
@@ -38,7 +41,7 @@ begin
   dot_product : if TERMS'length = 0 generate
 
     sum    <= wrap(BIAS, SUM_BITS);
-    z_dual <= '0' when BIAS > 0 else '1';
+    z_dual <= BIAS_LESS_ONE(number'high);
 
   else generate
 
@@ -70,11 +73,9 @@ begin
         sum    => root
       );
 
-    -- sum > 0 is the sign of sum - 1, which needs no comparator. A core uses either the sum or the sign,
-    -- so synthesis keeps one of the two adders.
+    -- A core uses either the sum or the sign, so synthesis keeps one of the two adders.
     limit : process (clk) is
-      constant BIAS_LESS_ONE : number := BIAS - 1;
-      variable margin        : signed(BITS - 1 downto 0);
+      variable margin : signed(BITS - 1 downto 0);
     begin
       if rising_edge(clk) then
         if enable = '1' then

@@ -23,7 +23,7 @@ entity px_dual_neuron is
     enable : in    std_logic;
 
     valid    : in    std_logic;
-    position : in    natural range 0 to WEIGHTS'length - 1; -- Of x in its sample; 0 starts a new sum
+    position : in    natural range 0 to last_index(WEIGHTS'length); -- Of x in its sample; 0 starts a new sum
     x        : in    signed(INPUT_BITS - 1 downto 0);
 
     -- Left alone, these make the weights a ROM.

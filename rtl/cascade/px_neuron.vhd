@@ -23,7 +23,7 @@ entity px_neuron is
     enable : in    std_logic;
 
     valid    : in    std_logic;
-    position : in    natural range 0 to WEIGHTS'length - 1; -- Of x in its sample; 0 starts a new sum
+    position : in    natural range 0 to last_index(WEIGHTS'length); -- Of x in its sample; 0 starts a new sum
     x        : in    signed(INPUT_BITS - 1 downto 0);
 
     -- Left alone, these make the weights a ROM.
@@ -40,33 +40,28 @@ end entity px_neuron;
 
 architecture rtl of px_neuron is
 
-  type memory is array (0 to WEIGHTS'length - 1) of signed(WEIGHT_BITS - 1 downto 0);
+  type memory is array (0 to last_index(WEIGHTS'length)) of signed(WEIGHT_BITS - 1 downto 0);
 
   function initial_weights return memory is
-    variable result : memory;
+    variable result : memory := (others => (others => '0'));
   begin
-    for i in result'range loop
+    for i in WEIGHTS'range loop
       result(i) := wrap(WEIGHTS(i), WEIGHT_BITS);
     end loop;
     return result;
   end function initial_weights;
 
-  type fetch_stage is record
+  type flags is record
     valid : std_logic;
     first : boolean;
-    x     : signed(INPUT_BITS - 1 downto 0);
-  end record fetch_stage;
-
-  type multiply_stage is record
-    valid   : std_logic;
-    first   : boolean;
-    product : signed(INPUT_BITS + WEIGHT_BITS - 1 downto 0);
-  end record multiply_stage;
+  end record flags;
 
   signal store       : memory                         := initial_weights;
   signal held_bias   : signed(BIAS_BITS - 1 downto 0) := wrap(BIAS, BIAS_BITS);
-  signal fetched     : fetch_stage;
-  signal multiplied  : multiply_stage;
+  signal fetched     : flags;
+  signal fetched_x   : signed(INPUT_BITS - 1 downto 0);
+  signal multiplied  : flags;
+  signal product     : signed(INPUT_BITS + WEIGHT_BITS - 1 downto 0);
   signal accumulator : signed(SUM_BITS - 1 downto 0);
 
 begin
@@ -97,12 +92,15 @@ begin
   begin
     if rising_edge(clk) then
       if enable = '1' then
-        fetched    <= (valid, position = 0, x);
-        multiplied <= (fetched.valid, fetched.first, fetched.x * stored_weight);
+        fetched   <= (valid, position = 0);
+        fetched_x <= x;
+
+        multiplied <= fetched;
+        product    <= fetched_x * stored_weight;
 
         so_far := wrap(held_bias, SUM_BITS) when multiplied.first else accumulator;
         if multiplied.valid = '1' then
-          accumulator <= so_far + wrap(multiplied.product, SUM_BITS);
+          accumulator <= so_far + wrap(product, SUM_BITS);
         end if;
 
         sum <= accumulator;

@@ -44,7 +44,7 @@ architecture rtl of px_quantiser is
   constant LANES   : positive := SHIFTS'length;
   constant BEATS   : positive := GAINS'length / LANES;
 
-  subtype beat_number is natural range 0 to maximum(BEATS - 1, 1); -- Never zero bits wide
+  subtype beat_number is natural range 0 to last_index(BEATS);
 
   type beat_vector is array (1 to 3) of beat_number;
 

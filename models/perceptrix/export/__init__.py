@@ -5,6 +5,7 @@ from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
+from perceptrix.export import encoding
 from perceptrix.export.core import Core, Options, template
 from perceptrix.export.folder import FILE_LIST, MODEL_FILE, RECORD_FILE, ExportRecord, IpFolder
 from perceptrix.export.names import check_name
@@ -26,8 +27,6 @@ def export(model: Model, directory: str | PathLike[str], options: Options | None
 
 def render(model: Model, options: Options | None = None) -> dict[str, Content]:
     """The files of an export, by their paths in its folder."""
-    from perceptrix.export import encoding
-
     options = options or Options()
     options.check(model.kind)
     name = check_name(model.kind if options.name is None else options.name)

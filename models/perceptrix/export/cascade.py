@@ -9,6 +9,7 @@ import numpy as np
 from perceptrix.cascade.network import CascadeNetwork, Integers
 from perceptrix.cascade.quantiser import Quantiser
 from perceptrix.encoding import Features, NumberColumn
+from perceptrix.errors import InputError
 from perceptrix.export.cascade_registers import ADDRESS_BITS, register_table
 from perceptrix.export.core import CLOCK_PORTS, Core, Options, Port, axi_lite_ports, template
 from perceptrix.export.readings import Column, FixedQuantiser, ReadingFormat
@@ -47,6 +48,8 @@ class CascadeCore:
 
     @classmethod
     def from_settings(cls, network: CascadeNetwork, settings: dict[str, Any]) -> Self:
+        if settings.get("shape") != _shape(network):
+            raise InputError("model.json is not the model that was exported; export it again")
         stage = None
         if stored := settings.get("quantiser"):
             columns = tuple(Column(*column) for column in stored["columns"])
@@ -57,6 +60,7 @@ class CascadeCore:
         settings: dict[str, Any] = {
             "architecture": self.architecture,
             "reloadable": self.reloadable,
+            "shape": _shape(self.network),
             "latency": self.latency,
             "cycles_per_sample": self.beats,
         }
@@ -172,6 +176,10 @@ def render(model: Model, name: str, options: Options, features: Features) -> Cor
         extras={VECTORS_FILE: "".join(",".join(map(str, row)) + "\n" for row in [header, *rows])},
         settings=core.settings(name),
     )
+
+
+def _shape(network: CascadeNetwork) -> dict[str, int]:
+    return {"inputs": network.n_inputs, "input_bits": network.input_bits, "neurons": network.n_neurons}
 
 
 def _link_ports(core: CascadeCore) -> list[Port]:

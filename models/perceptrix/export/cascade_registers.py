@@ -38,7 +38,7 @@ _MEANINGS = {
     Register.BIAS: ("paused", "That bias"),
     Register.HIGH: (
         "both",
-        "Bits 63:32 where a weight or bias has more than 32: write it first, read it after",
+        "Bits 63:32 of a weight or bias: write it first, read it after. Always 0 if none is that wide",
     ),
 }
 _ACCESS = {"read": "read", "both": "read, write", "paused": "read, write while paused"}

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from perceptrix_cli.console import JsonOption, show_results
+from perceptrix_cli.commands.verify import describe
+from perceptrix_cli.console import JsonOption, progress_bars, show_results
 
 
 class Architecture(StrEnum):
@@ -49,6 +50,12 @@ def command(
     architecture: ArchitectureOption = None,
     reloadable: ReloadableOption = False,
     quantiser: QuantiserOption = None,
+    verilog: Annotated[
+        bool,
+        typer.Option(
+            "--verilog", help="Also write a Verilog netlist, once it has passed `verify --netlist`."
+        ),
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Write a model as VHDL, in an IP folder that stands alone."""
@@ -56,9 +63,18 @@ def command(
     from perceptrix.model_file import load
 
     folder = export(load(model_path), directory, Options(name, lanes, architecture, reloadable, quantiser))
-    results = {"directory": str(folder.path), "top": folder.name}
-    show_results(
-        results,
-        f"Wrote {folder.path}: the top entity is {folder.name}, and README.md has its ports.",
-        as_json,
-    )
+    results: dict[str, object] = {"directory": str(folder.path), "top": folder.name}
+    text = f"Wrote {folder.path}: the top entity is {folder.name}, and README.md has its ports."
+    if not verilog:
+        show_results(results, text, as_json)
+        return
+
+    from perceptrix_verif.verilog_export import add_verilog
+
+    with progress_bars() as progress:
+        found, path = add_verilog(folder, progress)
+    verdict, story = describe(found)
+    outcome = f"Wrote {path}." if path else "No Verilog was written."
+    show_results(results | verdict | {"verilog": path and str(path)}, f"{text}\n{story}\n{outcome}", as_json)
+    if path is None:
+        raise typer.Exit(1)

@@ -28,16 +28,19 @@ def command(
 ) -> None:
     """Simulate the VHDL in an IP folder, and compare its bits with the model's."""
     from perceptrix.export.folder import IpFolder
+    from perceptrix_cli.report import refresh
     from perceptrix_verif.verify import verify
 
+    folder = IpFolder.open(directory)
     features = None
     if table is not None:
         from perceptrix.table.matching import read_features
 
-        features = read_features(IpFolder.open(directory).model(), table)
+        features = read_features(folder.model(), table)
     with progress_bars() as progress:
         found = verify(directory, features, netlist=netlist, seed=seed, progress=progress)
     show_results(*describe(found), as_json)
+    refresh(folder)
     if not found.passed:
         raise typer.Exit(1)
 
