@@ -16,9 +16,10 @@ from perceptrix.cascade.soft import DEFAULT_STEPS, Answer, Question, Selection
 from perceptrix.parallel import run_jobs
 from perceptrix.progress import Progress
 
-_PRICES = 1e-6 * 2.5 ** np.arange(-2, 12)  # Of a signed digit, in log-likelihood per row.
+_PRICES = 2.5e-4 * 2.5 ** np.arange(-7, 1)  # Of a signed digit, in log-likelihood per row.
 _MAX_PAIRWISE_CLASSES = 16
 _MAX_TREE_CLASSES = 64
+_LEVEL_LOSS, _LEVEL_LOSS_RATIO = 0.001, 0.05
 _LEVEL_ERROR = 0.005  # Codings whose validation errors are this close are equally good.
 
 
@@ -101,7 +102,7 @@ def _key(sides: Integers | None) -> bytes:
 
 def _select(table: Measurements, steps: int, seed: int, sides: Integers | None) -> Part:
     folds = [(table.question(sides, train), table.question(sides, test)) for train, test in table.folds]
-    selection = Selection(folds, steps, seed)
+    selection = Selection(folds, table.repeats, steps, seed)
     if sides is not None:
         return Part(sides, folds, *selection.chains())
     answer = selection.rivals(table.n_classes)
@@ -110,7 +111,7 @@ def _select(table: Measurements, steps: int, seed: int, sides: Integers | None) 
 
 def _allowance(loss: float, total: float) -> float:
     """How much validation loss cheaper hardware may add while accuracy still counts as level."""
-    return min(0.1 * loss + 0.0003 * total, 0.002 * total)
+    return min(_LEVEL_LOSS_RATIO * loss, _LEVEL_LOSS * total) + 1e-4 * total
 
 
 def _design(table: Measurements, code: Integers | None, parts: list[Part]) -> Design:
@@ -132,7 +133,9 @@ def _design(table: Measurements, code: Integers | None, parts: list[Part]) -> De
             digits, used = signed_digits(network.weights), network.weights.any(axis=0).sum()
             areas[price] += estimated_luts(quantiser.bits, digits, used, network.n_neurons)
     price = int(np.flatnonzero(losses <= losses.min() + _allowance(losses.min(), total))[-1])
-    return Design(code, parts, quantiser, price, errors[price] / total, areas[price] / len(table.folds))
+    # Chains had more settings to choose from, which flatters them. They are charged two rows for that.
+    error = (errors[price] + 2 * table.repeats * (code is not None)) / total
+    return Design(code, parts, quantiser, price, error, areas[price] / len(table.folds))
 
 
 def _cheapest_quantiser(table: Measurements, parts: list[Part], total: float) -> Quantiser:
@@ -149,7 +152,7 @@ def _cheapest_quantiser(table: Measurements, parts: list[Part], total: float) ->
                 weights = part.answer.weights[fold]
                 sums = weights[:, :-1] @ rows[table.takes_part(part.sides, test)].T + weights[:, -1:]
                 loss += part.folds[fold][1].losses(sums).sum()
-        if loss <= unquantised + _allowance(unquantised, total) / 8:
+        if loss <= unquantised + _allowance(unquantised, total) / (8 if bits < 8 else 2):
             return quantiser
     return table.ranges.quantiser(max(table.widths))
 

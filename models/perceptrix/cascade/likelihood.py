@@ -12,7 +12,9 @@ from perceptrix.cascade.blocks import Floats, accumulate, kernel, project
 
 f32 = np.float32
 
-LABEL_NOISE = 1e-4  # No row is ever thought less likely than this, which bounds what one can cost.
+# No row is ever thought less likely than this, which bounds what one can cost. A boundary of a longer chain
+# flips the answer along its whole length, so some rows are bound to be firmly wrong, and must not blur it.
+NEURON_NOISE, CHAIN_NOISE = 1e-4, 0.03
 
 _MEMORY = 8
 _SHORTEST_STEP = 1e-5
@@ -46,8 +48,9 @@ def _log(x: np.float32) -> np.float32:
 def _chain_loss(sums: Floats, targets: Floats, counts: Floats, slopes: Floats, running: Floats) -> float:
     """The loss of one block, and in `slopes` its derivative by each sum."""
     n_neurons, n_rows = sums.shape
+    certainty = f32(1 - 2 * (NEURON_NOISE if n_neurons == 1 else CHAIN_NOISE))
     for row in range(n_rows):
-        running[row] = (f32(1) - f32(2) * targets[row]) * f32(1 - 2 * LABEL_NOISE)
+        running[row] = (f32(1) - f32(2) * targets[row]) * certainty
     for j in range(n_neurons):
         for row in range(n_rows):
             decay = _exp_of_negative(abs(sums[j, row]))
@@ -172,7 +175,7 @@ def minimise(
     moves, changes = np.empty((_MEMORY, size), np.float32), np.empty((_MEMORY, size), np.float32)
     step, trial = np.empty(size, np.float32), np.empty(size, np.float32)
     loss, gradient = loss_and_gradient(weights, blocks, targets, counts, rivals, penalty)
-    stored = idle = np.int64(0)
+    stored = idle = size - size  # A literal 0 would have Numba compile _newton_step twice.
     for _ in range(steps):
         _newton_step(gradient, moves, changes, stored, step)
         slope, length = _dot(step, gradient), 1.0

@@ -16,6 +16,8 @@ _COARSEST_BITS = 4  # For columns that are not integers.
 _SAMPLE_ROWS = 20_000  # Settings are chosen on at most about this many rows.
 _VALIDATED_ROWS = 6_000  # No more folds are run than it takes to validate this many.
 _FOLDS = 5
+_REPEATED_ROWS = 1_600  # A small table is dealt into folds several times, to steady the choices.
+_MAX_REPEATS = 3
 _RARE = 0.1  # Together, the other classes count at least this much beside the commonest.
 _CHUNK_ROWS = 1 << 14
 
@@ -34,10 +36,9 @@ class Measurements:
         shares = sizes / np.bincount(classes[self.sample])
         self.counts = (lift * shares * len(self.sample) / len(classes)).astype(np.float32)[classes]
         sampled = features[self.sample]
-        self.folds = [
-            (self.sample[train], self.sample[test])
-            for train, test in _folds(sampled, classes[self.sample], seed)
-        ]
+        self.repeats = min(max(1, _REPEATED_ROWS // len(classes)), _MAX_REPEATS)
+        splits = [s for n in range(self.repeats) for s in _folds(sampled, classes[self.sample], seed + n)]
+        self.folds = [(self.sample[train], self.sample[test]) for train, test in splits]
 
         self.ranges = _robust_ranges(ColumnRanges.of(features), sampled, classes[self.sample], bits)
         self.widths = [bits] if bits else _widths(self.ranges)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptrix.cascade.blocks import Floats, in_blocks
-from perceptrix.cascade.likelihood import LABEL_NOISE, minimise
+from perceptrix.cascade.likelihood import CHAIN_NOISE, NEURON_NOISE, minimise
 from perceptrix.parallel import run_jobs
 from perceptrix.validation import Indices
 
@@ -17,12 +17,14 @@ DEFAULT_STEPS = 200  # Of L-BFGS, in one fit.
 _SIZES = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32)
 _PATIENCE = 3  # Sizes in a row that may bring nothing. Parity shows no gain until it has all its neurons.
 _ROWS_PER_WEIGHT = 3  # With fewer, a longer chain can only memorise.
-_STARTS = 8
-_CHAIN_PENALTY = 0.1
+_STARTS = 16
+_CHAIN_PENALTY = 30.0  # Times the square of the weights per row: where the walk of the penalty starts.
 _PENALTY_RATIO = 3.0
 _PENALTY_RANGE = (1e-6, 1e4)
 _GAIN_PER_NEURON = 0.002  # In Brier score: about a fifth of a point of accuracy.
-_CELLS_WORTH_THREADS = 50_000
+_GAIN_PER_PENALTY_STEP = 0.08  # In rows.
+_SIGNIFICANCE = 1.5  # Standard errors by which a longer chain must win.
+_LARGE_CELLS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,10 @@ class Question:
         misses[self.targets, np.arange(len(self.targets))] -= 1
         return self.counts * 0.5 * (misses**2).sum(axis=0)
 
+    def errors(self, sums: NDArray) -> float:
+        answers = sums.argmax(axis=0) if self.rivals else np.logical_xor.reduce(sums > 0)
+        return float(self.counts @ (answers != self.targets))
+
     def curvatures(self, weights: Floats) -> NDArray:
         """How sharply each row's loss depends on each neuron's sum (Fisher's information)."""
         sums = (weights @ self.rows.T).astype(np.float64)
@@ -58,7 +64,8 @@ class Question:
             return self.counts * chances * (1 - chances)
         factors = np.tanh(sums / 2)
         others = np.array([np.delete(factors, j, axis=0).prod(axis=0) for j in range(len(factors))])
-        spread = 1 - ((1 - 2 * LABEL_NOISE) * factors.prod(axis=0)) ** 2
+        noise = NEURON_NOISE if len(factors) == 1 else CHAIN_NOISE
+        spread = 1 - ((1 - 2 * noise) * factors.prod(axis=0)) ** 2
         return self.counts * (others * (1 - factors**2) / 2) ** 2 / spread
 
     @cached_property
@@ -73,6 +80,7 @@ class Answer:
     penalty: float
     weights: list[Floats]  # (neurons, columns) for each fold
     losses: NDArray  # Of the validation rows, fold after fold.
+    errors: float
 
     @property
     def n_neurons(self) -> int:
@@ -86,8 +94,8 @@ class Answer:
 class Selection:
     """Cross-validates the answers to one question. `folds` holds pairs of training and validation rows."""
 
-    def __init__(self, folds: list[tuple[Question, Question]], steps: int, seed: int) -> None:
-        self.folds, self.steps, self.seed = folds, steps, seed
+    def __init__(self, folds: list[tuple[Question, Question]], repeats: int, steps: int, seed: int) -> None:
+        self.folds, self.repeats, self.steps, self.seed = folds, repeats, steps, seed
         self.total = sum(float(test.counts.sum()) for _, test in folds)
         self.n_rows, self.n_columns = folds[0][0].rows.shape
 
@@ -104,15 +112,20 @@ class Selection:
             little_to_gain = best.loss <= self._required_gain(best, size)
             if failures == _PATIENCE or little_to_gain or self._too_few_rows(size):
                 break
-            grown = self._each_fold(partial(self._grow, tried[-1], size))
-            tried.append(self._tune(self._validate(grown, _CHAIN_PENALTY)))
-            gains = best.losses - tried[-1].losses
-            noise = gains.std() * np.sqrt(len(gains))
-            if gains.sum() > max(noise, self._required_gain(best, size)):
+            penalty = float(np.clip(_CHAIN_PENALTY * (size * self.n_columns / self.n_rows) ** 2, 0.003, 0.3))
+            grown = self._each_fold(partial(self._grow, tried[-1], size, penalty))
+            tried.append(self._tune(self._validate(grown, penalty)))
+            if self._clearly_beats(tried[-1], best):
                 best, failures = tried[-1], 0
             else:
                 failures += 1
         return best, tried
+
+    def _clearly_beats(self, longer: Answer, best: Answer) -> bool:
+        gains = best.losses - longer.losses
+        noise = gains.std() * np.sqrt(len(gains) * self.repeats)
+        required = self._required_gain(best, longer.n_neurons)
+        return gains.sum() > max(_SIGNIFICANCE * noise, required) and best.errors - longer.errors > required
 
     def _too_few_rows(self, size: int) -> bool:
         return size > 2 and self.n_rows < _ROWS_PER_WEIGHT * size * self.n_columns
@@ -120,24 +133,22 @@ class Selection:
     def _required_gain(self, best: Answer, size: int) -> float:
         return _GAIN_PER_NEURON * self.total * (size - best.n_neurons)
 
-    def _grow(self, shorter: Answer, size: int, fold: int) -> Floats:
+    def _grow(self, shorter: Answer, size: int, penalty: float, fold: int) -> Floats:
         """The best of several short fits, half from nothing and half from the shorter chain, fitted fully."""
         train = self.folds[fold][0]
         generator = np.random.default_rng([self.seed, size, fold])
         fits = []
-        for start in range(_STARTS if len(train.rows) else 1):
-            weights = generator.normal(size=(size, self.n_columns)) * 2 / np.sqrt(self.n_columns)
-            if len(train.rows):
-                weights[:, -1] -= (weights * train.rows[generator.integers(len(train.rows), size=size)]).sum(
-                    1
-                )
+        for start in range(_STARTS if self.n_rows * self.n_columns < _LARGE_CELLS else _STARTS // 2):
+            sharpness = (2, 8)[start // 2 % 2]
+            weights = generator.normal(size=(size, self.n_columns)) * sharpness / np.sqrt(self.n_columns)
+            # Each boundary starts at a row.
+            weights[:, -1] -= (weights * train.rows[generator.integers(len(train.rows), size=size)]).sum(1)
             if start % 2:
-                kept = shorter.n_neurons
-                weights[:kept] = shorter.weights[fold]
-                # Constants leave the shorter chain's answer as it was: new neurons start nearly silent.
-                weights[kept:, -1] -= 2
-            fits.append(train.fit(weights, _CHAIN_PENALTY, -(-self.steps // 4)))
-        return train.fit(min(fits, key=lambda fit: fit[0])[1], _CHAIN_PENALTY, self.steps)[1]
+                # New neurons start nearly silent, which leaves the shorter chain's answer as it was.
+                weights[:, -1] -= 2
+                weights[: shorter.n_neurons] = shorter.weights[fold]
+            fits.append(train.fit(weights, penalty, -(-self.steps // 4)))
+        return train.fit(min(fits, key=lambda fit: fit[0])[1], penalty, self.steps)[1]
 
     def _tune(self, first: Answer) -> Answer:
         """Walk the penalty up, or else down, for as long as that helps."""
@@ -145,24 +156,27 @@ class Selection:
         for ratio in (_PENALTY_RATIO, 1 / _PENALTY_RATIO):
             while _PENALTY_RANGE[0] < best.penalty * ratio < _PENALTY_RANGE[1]:
                 answer = self._refit(best.weights, best.penalty * ratio)
-                if answer.loss > best.loss - 5e-5 * self.total:
+                if answer.loss > best.loss - _GAIN_PER_PENALTY_STEP * self.repeats:
                     break
                 best = answer
             if best is not first:
                 break
-        return best
+        # A lighter penalty always looks better on easy data, by being surer. It has to be right more often.
+        only_surer = best.penalty < first.penalty and best.errors > first.errors - self.repeats
+        return first if only_surer else best
 
     def _refit(self, starts: list[Floats], penalty: float) -> Answer:
         fitted = self._each_fold(lambda fold: self.folds[fold][0].fit(starts[fold], penalty, self.steps)[1])
         return self._validate(fitted, penalty)
 
     def _validate(self, weights: list[Floats], penalty: float) -> Answer:
-        losses = [test.losses(w @ test.rows.T) for w, (_, test) in zip(weights, self.folds, strict=True)]
-        return Answer(penalty, weights, np.concatenate(losses))
+        results = [(test, w @ test.rows.T) for w, (_, test) in zip(weights, self.folds, strict=True)]
+        losses = np.concatenate([test.losses(sums) for test, sums in results])
+        return Answer(penalty, weights, losses, sum(test.errors(sums) for test, sums in results))
 
     def _each_fold(self, function: Callable[[int], Floats]) -> list[Floats]:
         numbers: Iterable[int] = range(len(self.folds))
-        if self.n_rows * self.n_columns < _CELLS_WORTH_THREADS:
+        if self.n_rows * self.n_columns < _LARGE_CELLS:
             return [function(fold) for fold in numbers]
         return list(run_jobs(function, numbers))
 
