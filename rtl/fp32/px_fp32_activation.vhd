@@ -26,6 +26,8 @@ end entity px_fp32_activation;
 
 architecture rtl of px_fp32_activation is
 
+  constant SLOPE_BITS : positive := 16 + SLOPE_GUARD_BITS;
+
   -- u is below 16, so it has 4 whole bits. It has one bit less than a significand.
   subtype u_t is unsigned(4 + SEGMENT_BITS + T_BITS - 1 downto 0);
 
@@ -72,15 +74,20 @@ architecture rtl of px_fp32_activation is
   signal u       : u_t;
   signal new_row : row_t;
 
-  signal c3_read, c3 : c3_t;
-  signal c2_read, c2 : c2_t;
-  signal c1_read, c1 : c1_t;
-  signal c0_read, c0 : c0_t;
+  signal c3_read       : short_t;
+  signal c2_read       : short_t;
+  signal c1_read       : integer;
+  signal minus_c0_read : integer;
+
+  signal c3       : short_t;
+  signal c2       : short_t;
+  signal c1       : integer range -2 ** (SLOPE_BITS - 1) to 2 ** (SLOPE_BITS - 1) - 1;
+  signal minus_c0 : integer range -2 ** (TAIL_BITS - 1) to 2 ** (TAIL_BITS - 1) - 1;
 
   signal c3_times_t        : integer;
-  signal curvature         : t_t;
+  signal curvature         : short_t;
   signal curvature_times_t : integer;
-  signal slope             : t_t;
+  signal slope             : short_t;
   signal slope_times_t     : integer;
   signal tail              : unsigned(TAIL_BITS - 1 downto 0);
 
@@ -88,7 +95,7 @@ architecture rtl of px_fp32_activation is
   signal coarse       : fixed_t;
   signal coarse_steps : unsigned(4 downto 3);
 
-  signal ring      : fp32_array_t(0 to 15);
+  signal ring      : fp32_array_t(15 downto 0);
   signal head      : unsigned(3 downto 0) := (others => '0');
   signal ring_read : fp32_t;
   signal passed    : fp32_t;
@@ -165,14 +172,14 @@ begin
       t   <= to_integer(signed(not u(T_BITS - 1) & u(T_BITS - 2 downto 0))) & t(t'low to t'high - 1);
       row <= new_row & row(row'low to row'high - 1);
 
-      c3_read <= C3_TABLE(new_row);
-      c2_read <= C2_TABLE(row(2));
-      c1_read <= C1_TABLE(row(4));
-      c0_read <= C0_TABLE(row(6));
-      c3      <= c3_read;
-      c2      <= c2_read;
-      c1      <= c1_read;
-      c0      <= c0_read;
+      c3_read       <= C3_TABLE(new_row);
+      c2_read       <= C2_TABLE(row(2));
+      c1_read       <= C1_TABLE(row(4));
+      minus_c0_read <= MINUS_C0_TABLE(row(6));
+      c3            <= c3_read;
+      c2            <= c2_read;
+      c1            <= slice(c1_read, SLOPE_BITS - 1, 0);
+      minus_c0      <= slice(minus_c0_read, TAIL_BITS - 1, 0);
     end if;
   end process look_up;
 
@@ -182,26 +189,23 @@ begin
   begin
     if rising_edge(clk) then
       c3_times_t        <= c3 * t(3);
-      curvature         <= slice(c2 + slice(c3_times_t, 31, T_BITS), T_BITS - 1, 0);
+      curvature         <= slice(c2 + slice(c3_times_t, 31, T_BITS), 15, 0);
       curvature_times_t <= curvature * t(5);
-      slope             <= slice(c1 + slice(curvature_times_t, 31, T_BITS),
-                                 T_BITS - 1 + SLOPE_GUARD_BITS, SLOPE_GUARD_BITS);
+      slope             <= slice(c1 + slice(curvature_times_t, 31, T_BITS), SLOPE_BITS - 1, SLOPE_GUARD_BITS);
       slope_times_t     <= slope * t(7);
-      sum               := to_signed(c0 + slice(slope_times_t, 31, T_BITS - SLOPE_GUARD_BITS), sum'length);
+      sum               := to_signed(slice(slope_times_t, 31, T_BITS - SLOPE_GUARD_BITS) - minus_c0, 32);
       tail              <= (others => '0') when recipe(8).far = '1' else unsigned(sum(tail'range));
     end if;
   end process horner;
 
   -- Stage 10
   reflect : process (clk) is
-    constant ONE : fixed_t := (TAIL_BITS => '1', others => '0');
+    constant ONE    : fixed_t := (TAIL_BITS => '1', others => '0');
+    variable scaled : fixed_t;
   begin
     if rising_edge(clk) then
-      if recipe(9).negative = '1' and recipe(9).tanh = '0' then
-        level <= '0' & tail;
-      else
-        level <= ONE - (tail & '0') when recipe(9).tanh = '1' else ONE - tail;
-      end if;
+      scaled := tail & '0' when recipe(9).tanh = '1' else '0' & tail;
+      level  <= scaled when recipe(9).negative = '1' and recipe(9).tanh = '0' else ONE - scaled;
     end if;
   end process reflect;
 

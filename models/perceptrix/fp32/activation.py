@@ -16,7 +16,7 @@ _tail_at = njit(inline="always")(table.tail_at)
 
 
 @njit(cache=True, inline="always")
-def _tail(u: float, first_row: int, end: int) -> int:
+def _tail(u: np.float32, first_row: int, end: int) -> int:
     if u >= end:
         return 0
     fixed = int(u * (1 << SEGMENT_BITS + T_BITS))
@@ -36,7 +36,7 @@ def activate(x: np.float32, kind: int) -> np.float32:
         first_row = table.PAPER_BREAKPOINT_ROW if x == -1.5 or x == -5 else table.PAPER_ROW
         tail = _tail(abs(x), first_row, table.PAPER_END)
     elif kind == Activation.TANH and abs(x) >= _TANH_IS_LINEAR_BELOW:
-        tail = _tail(2.0 * abs(x), table.SIGMOID_ROW, table.SIGMOID_END)
+        tail = _tail(abs(x) + abs(x), table.SIGMOID_ROW, table.SIGMOID_END)
         return np.copysign(np.float32(_ONE - 2 * tail) * _STEP, x)
     elif kind == Activation.RELU and x <= 0:
         return np.float32(0)

@@ -18,34 +18,37 @@ package px_fp32_activation_pkg is
   constant TAIL_BITS        : positive := {table.TAIL_BITS};
   constant SLOPE_GUARD_BITS : positive := {table.SLOPE_GUARD_BITS};
 
-  subtype row_t is natural range 0 to {last_row};
-{columns}
+  -- The last row comes first: for an ascending range GHDL would put an inverter on each address bit.
+  subtype row_t is natural range {last_row} downto 0;
+
+  -- Yosys 0.71 corrupts an iCE40 block RAM whose 16-bit words are partly unused or constant. So each
+  -- table is 16 or 32 bits wide and has negative entries, whose sign fills the word.
+  subtype short_t is integer range -2 ** 15 to 2 ** 15 - 1;
+
+  type short_table_t is array (row_t) of short_t;
+
+  type long_table_t is array (row_t) of integer;
+
+  -- vsg_off
+{tables}
+  -- vsg_on
+
 end package px_fp32_activation_pkg;
 """
 
-_COLUMN = """
-  subtype c{power}_t is integer range {low} to {high};
 
-  type c{power}_table_t is array (row_t) of c{power}_t;
-
-  -- vsg_off
-  constant C{power}_TABLE : c{power}_table_t := (
-{values}
-  );
-  -- vsg_on
-"""
-
-
-def _column(power: int, values: NDArray[np.int32]) -> str:
+def _constant(name: str, kind: str, values: NDArray[np.int32]) -> str:
     indent = " " * 4
-    text = fill(", ".join(map(str, values)), 110, initial_indent=indent, subsequent_indent=indent)
-    return _COLUMN.format(power=power, low=values.min(), high=values.max(), values=text)
+    text = fill(", ".join(map(str, values[::-1])), 110, initial_indent=indent, subsequent_indent=indent)
+    return f"  constant {name}_TABLE : {kind}_table_t := (\n{text}\n  );"
 
 
 def render() -> str:
     """The text of rtl/fp32/px_fp32_activation_pkg.vhd."""
-    columns = "".join(_column(power, values) for power, values in enumerate(table.COEFFICIENTS.T))
-    return _PACKAGE.format(table=table, last_row=len(table.COEFFICIENTS) - 1, columns=columns)
+    c0, c1, c2, c3 = table.COEFFICIENTS.T
+    columns = [("MINUS_C0", "long", -c0), ("C1", "long", c1), ("C2", "short", c2), ("C3", "short", c3)]
+    tables = "\n\n".join(_constant(*column) for column in columns)
+    return _PACKAGE.format(table=table, last_row=len(c0) - 1, tables=tables)
 
 
 if __name__ == "__main__":
