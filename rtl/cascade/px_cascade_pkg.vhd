@@ -62,33 +62,39 @@ end package px_cascade_pkg;
 
 package body px_cascade_pkg is
 
+  -- By halves and not through a variable: simulators limit the size of those, and a network can be large.
   function numbers (values : integer_vector) return number_vector is
-    variable result : number_vector(0 to values'length - 1);
+    constant MIDDLE : integer := (values'low + values'high) / 2;
   begin
-    for i in result'range loop
-      result(i) := to_signed(values(values'low + i), number'length);
-    end loop;
-    return result;
+    if values'length = 1 then
+      return (0 => to_signed(values(MIDDLE), number'length));
+    end if;
+    return numbers(values(values'low to MIDDLE)) & numbers(values(MIDDLE + 1 to values'high));
   end function numbers;
 
   function numbers (ones : integer_vector; billions : integer_vector; quintillions : integer_vector)
     return number_vector is
-    constant BILLION : signed := to_signed(10 ** 9, 32);
-    variable result  : number_vector(0 to ones'length - 1);
+    constant BILLION : signed  := to_signed(10 ** 9, 32);
+    constant MIDDLE  : integer := (ones'low + ones'high) / 2;
+    subtype  front is integer range ones'low to MIDDLE;
+    subtype  back is integer range MIDDLE + 1 to ones'high;
+    variable upper   : number;
   begin
-    result := numbers(quintillions);
-    for i in result'range loop
-      result(i) := wrap(result(i) * BILLION, number'length) + billions(billions'low + i);
-      result(i) := wrap(result(i) * BILLION, number'length) + ones(ones'low + i);
-    end loop;
-    return result;
+    if ones'length = 1 then
+      upper := to_signed(quintillions(MIDDLE), 32) * BILLION + billions(MIDDLE);
+      return (0 => wrap(upper * BILLION, number'length) + ones(MIDDLE));
+    end if;
+    return numbers(ones(front), billions(front), quintillions(front)) &
+           numbers(ones(back), billions(back), quintillions(back));
   end function numbers;
 
   function row (matrix : number_vector; index : natural; columns : positive) return number_vector is
-    variable result : number_vector(0 to columns - 1);
+    constant FIRST : natural := index * columns;
   begin
-    result := matrix(index * columns to (index + 1) * columns - 1);
-    return result;
+    if columns = 1 then
+      return (0 => matrix(FIRST));
+    end if;
+    return matrix(FIRST) & matrix(FIRST + 1 to FIRST + columns - 1); -- A concatenation starts at index 0.
   end function row;
 
   function width_of (value : signed) return positive is

@@ -21,8 +21,6 @@ package px_digits_pkg is
 
   type term_vector is array (natural range <>) of term;
 
-  function term_count (weights : number_vector) return natural;
-
   -- In order of their shifts, so that neighbours overlap and their sum stays narrow.
   function terms_of (weights : number_vector) return term_vector;
 
@@ -51,34 +49,39 @@ package body px_digits_pkg is
     return differences(number'length downto 1);
   end function digit_places;
 
-  function term_count (weights : number_vector) return natural is
+  -- Entry s is the number of terms with a shift below s.
+  subtype term_counts is integer_vector(0 to number'length);
+
+  function count_terms (weights : number_vector) return term_counts is
     variable places : number;
-    variable count  : natural := 0;
+    variable counts : term_counts := (others => 0);
   begin
     for i in weights'range loop
       places := digit_places(weights(i));
       for shift in 0 to width_of(weights(i)) - 1 loop
         if places(shift) = '1' then
-          count := count + 1;
+          counts(shift + 1) := counts(shift + 1) + 1;
         end if;
       end loop;
     end loop;
-    return count;
-  end function term_count;
+    for shift in 1 to counts'high loop
+      counts(shift) := counts(shift) + counts(shift - 1);
+    end loop;
+    return counts;
+  end function count_terms;
 
   function terms_of (weights : number_vector) return term_vector is
-    variable places : number_vector(weights'range);
-    variable terms  : term_vector(0 to term_count(weights) - 1);
-    variable count  : natural := 0;
+    constant COUNTS : term_counts := count_terms(weights);
+    variable slots  : term_counts := COUNTS; -- Where the next term of each shift goes
+    variable terms  : term_vector(0 to COUNTS(COUNTS'high) - 1);
+    variable places : number;
   begin
     for i in weights'range loop
-      places(i) := digit_places(weights(i));
-    end loop;
-    for shift in 0 to width_of(weights) - 1 loop
-      for i in weights'range loop
-        if places(i)(shift) = '1' then
-          terms(count) := (input => i, shift => shift, negative => tripled(weights(i))(shift + 1) = '0');
-          count        := count + 1;
+      places := digit_places(weights(i));
+      for shift in 0 to width_of(weights(i)) - 1 loop
+        if places(shift) = '1' then
+          terms(slots(shift)) := (i, shift, negative => tripled(weights(i))(shift + 1) = '0');
+          slots(shift)        := slots(shift) + 1;
         end if;
       end loop;
     end loop;
@@ -103,7 +106,7 @@ package body px_digits_pkg is
     variable most : natural := 0;
   begin
     for index in 0 to weights'length / columns - 1 loop
-      most := maximum(most, term_count(row(weights, index, columns)));
+      most := maximum(most, count_terms(row(weights, index, columns))(term_counts'high));
     end loop;
     return tree_depth(most) + 1;
   end function constant_neuron_latency;
