@@ -39,14 +39,14 @@ entity px_mlp_control is
 
     phase : out   phase_t;
     busy  : out   boolean;
-    ops   : out   stages_t
+    ops   : out   stages_t := (others => NO_OP)
   );
 end entity px_mlp_control;
 
 architecture rtl of px_mlp_control is
 
   -- An operation's last effect, the overflow flag, comes this long after it.
-  constant DRAIN : positive := STAGE_WRITE + 2;
+  constant DRAIN : positive := STAGE_WRITE + 3;
 
   signal layer       : layer_t;
   signal start       : boolean;
@@ -75,9 +75,8 @@ architecture rtl of px_mlp_control is
   signal by_sweep   : boolean;
   signal by_serial  : boolean;
 
-  signal issued    : op_t;
-  signal in_flight : op_pipeline_t(1 to STAGE_WRITE) := (others => NO_OP);
-  signal draining  : natural range 0 to DRAIN;
+  signal issued   : op_t;
+  signal draining : natural range 0 to DRAIN;
 
 begin
 
@@ -223,18 +222,17 @@ begin
     end if;
   end process choose_issuer;
 
-  ops <= issued & in_flight;
-
   advance : process (clk) is
   begin
     if rising_edge(clk) then
-      in_flight <= ops(0 to STAGE_WRITE - 1);
+      ops(0)                <= issued;
+      ops(1 to STAGE_WRITE) <= ops(0 to STAGE_WRITE - 1);
       -- A store computes nothing, so it skips to the end of the pipeline, which is empty.
       if host_op.kind = store then
-        in_flight(1).kind         <= none;
-        in_flight(STAGE_SUM).kind <= store;
-        in_flight(STAGE_SUM).word <= host_op.word;
-        in_flight(STAGE_SUM).lane <= host_op.lane;
+        ops(0).kind         <= none;
+        ops(STAGE_SUM).kind <= store;
+        ops(STAGE_SUM).word <= host_op.word;
+        ops(STAGE_SUM).lane <= host_op.lane;
       end if;
 
       if phase /= receiving or in_packet then
@@ -247,8 +245,8 @@ begin
       starved <= in_packet and not beat;
 
       if rst = '1' then
-        for stage in in_flight'range loop
-          in_flight(stage).kind <= none;
+        for stage in ops'range loop
+          ops(stage).kind <= none;
         end loop;
         draining <= 0;
       end if;

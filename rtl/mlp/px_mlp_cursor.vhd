@@ -14,7 +14,7 @@ entity px_mlp_cursor is
   port (
     clk     : in    std_logic;
     layer   : in    layer_t;
-    offset  : in    index_t; -- Of the word wanted in each row
+    origin  : in    index_t; -- The word wanted of the first row
     restart : in    boolean;
     advance : in    boolean; -- Not past the last neuron
     node    : out   natural range 0 to node_count(LIMITS) - 1;
@@ -38,7 +38,7 @@ begin
       if restart then
         node      <= layer.neuron_node;
         lane      <= 0;
-        word      <= layer.first_word + offset;
+        word      <= origin;
         remaining <= layer.neurons;
       elsif advance then
         node      <= node + 1;

@@ -15,7 +15,8 @@ library work;
 entity px_mlp_lane is
   generic (
     CONTENTS : fp32_array_t;
-    NUMBER   : natural
+    NUMBER   : natural;
+    ALONE    : boolean -- A core of one lane is meant for the smallest FPGAs.
   );
   port (
     clk     : in    std_logic;
@@ -60,6 +61,8 @@ architecture rtl of px_mlp_lane is
   signal factor_a : fp32_t                       := FP32_ZERO;
   signal factor_b : fp32_t                       := FP32_ZERO;
   signal product  : fp32_t;
+  signal waiting  : fp32_t;
+  signal waited   : fp32_t;
   signal addend_a : fp32_t                       := FP32_ZERO;
   signal addend_b : fp32_t                       := FP32_ZERO;
   signal last_sum : fp32_t                       := FP32_ZERO;
@@ -128,9 +131,22 @@ begin
       result => product
     );
 
+  -- What a product will be added to waits while the multiplier works.
+  waiting <= z when HEAD and not control.update else word;
+
+  waiting_room : entity work.px_delay
+    generic map (
+      WIDTH     => fp32_t'length,
+      CLOCKS    => STAGE_PRODUCT - STAGE_OPERANDS,
+      IN_MEMORY => ALONE
+    )
+    port map (
+      clk     => clk,
+      data    => waiting,
+      delayed => waited
+    );
+
   choose_addends : process (clk) is
-    -- What a product will be added to waits here while the multiplier works.
-    variable waiting : fp32_array_t(STAGE_OPERANDS + 1 to STAGE_PRODUCT) := (others => FP32_ZERO);
     -- The sums of the last clocks. A neuron's partial sums are two clocks apart.
     variable earlier : fp32_array_t(1 to PARTIAL_SUMS) := (others => FP32_ZERO);
   begin
@@ -139,16 +155,11 @@ begin
                   or gate(control.add_fold, earlier(PARTIAL_SUMS))
                   or gate(control.add_net, earlier(PARTIAL_SUMS / 2));
       addend_b <= gate(control.onto_ring, sum)
-                  or gate(control.onto_weight or (HEAD and control.onto_chain), waiting(STAGE_PRODUCT))
+                  or gate(control.onto_weight or (HEAD and control.onto_chain), waited)
                   or gate(control.onto_chain and not HEAD, sum_in);
       last_sum <= sum;
 
       earlier := sum & earlier(1 to earlier'high - 1);
-      if HEAD and not control.update then
-        waiting := z & waiting(waiting'low to waiting'high - 1);
-      else
-        waiting := word & waiting(waiting'low to waiting'high - 1);
-      end if;
     end if;
   end process choose_addends;
 

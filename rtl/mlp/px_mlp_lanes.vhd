@@ -107,7 +107,8 @@ begin
     lane : entity work.px_mlp_lane
       generic map (
         CONTENTS => lane_contents(LIMITS, SHAPE, WEIGHTS, number),
-        NUMBER   => number
+        NUMBER   => number,
+        ALONE    => LIMITS.lanes = 1
       )
       port map (
         clk         => clk,

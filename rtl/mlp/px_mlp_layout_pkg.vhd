@@ -41,6 +41,7 @@ package px_mlp_layout_pkg is
     input_node  : index_t;
     neuron_node : index_t;
     first_word  : index_t;
+    first_net   : index_t;
     row_length  : index_t;
     is_first    : boolean;
     is_last     : boolean;
@@ -49,7 +50,7 @@ package px_mlp_layout_pkg is
   constant FIRST_WEIGHT : natural := 1; -- Within a row
   constant ROW_EXTRAS   : natural := 3; -- Delta, bias and net
 
-  constant NO_LAYER : layer_t                 := (1, 1, 0, 0, 0, 0, true, true);
+  constant NO_LAYER : layer_t                 := (1, 1, 0, 0, 0, 0, 0, true, true);
   constant NO_SIZES : integer_vector(0 to -1) := (others => 0);
   constant NO_WORDS : fp32_array_t(0 to -1)   := (others => FP32_ZERO);
 
@@ -157,7 +158,8 @@ package body px_mlp_layout_pkg is
   end function lane_words;
 
   function layer_of (limits : limits_t; shape : shape_t; number : natural) return layer_t is
-    variable layer : layer_t;
+    variable layer      : layer_t;
+    variable last_extra : index_t := ROW_EXTRAS - 1; -- Constant for each layer, which spares an adder
   begin
     layer.inputs      := shape.inputs;
     layer.input_node  := 0;
@@ -176,10 +178,12 @@ package body px_mlp_layout_pkg is
         layer.inputs     := shape.hidden(hidden);
         layer.input_node := hidden_node(limits, hidden);
         layer.first_word := words_before(limits, hidden + 1);
+        last_extra       := words_before(limits, hidden + 1) + ROW_EXTRAS - 1;
       end if;
     end loop;
 
     layer.row_length := layer.inputs + ROW_EXTRAS;
+    layer.first_net  := last_extra + layer.inputs;
     return layer;
   end function layer_of;
 

@@ -64,7 +64,7 @@ package px_mlp_op_pkg is
 
   constant NO_OP : op_t := (none, 0, 0, 0, 0, ACTIVATION_SIGMOID, false, false, false);
 
-  -- Stage 0 is the clock in which an operation is issued.
+  -- Stage 0 is the clock after an operation is issued, in which the node memories take its address.
   constant STAGE_NODES    : natural := 2;                  -- The node memories' data
   constant STAGE_OPERANDS : natural := 3;                  -- The lanes' data, and x
   constant STAGE_NET      : natural := STAGE_OPERANDS + 2; -- One lane's word, gathered
@@ -72,9 +72,7 @@ package px_mlp_op_pkg is
   constant STAGE_SUM      : natural := STAGE_PRODUCT + 1 + FP32_ADD_LATENCY;
   constant STAGE_WRITE    : natural := STAGE_SUM + 1;
 
-  type op_pipeline_t is array (natural range <>) of op_t;
-
-  subtype stages_t is op_pipeline_t(0 to STAGE_WRITE);
+  type stages_t is array (0 to STAGE_WRITE) of op_t;
 
   -- Part of the arithmetic's specification: term i of a net goes to partial sum i mod 4.
   constant PARTIAL_SUMS : positive := 4;

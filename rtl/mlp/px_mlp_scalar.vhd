@@ -22,7 +22,7 @@ entity px_mlp_scalar is
     rst      : in    std_logic;
     ops      : in    stages_t;
     schedule : in    schedule_t;
-    beat     : in    fp32_t; -- The stream's data, at stage 0
+    beat     : in    fp32_t; -- The stream's data, as its operation is issued
 
     x           : out   fp32_t := FP32_ZERO;
     y           : out   fp32_t := FP32_ZERO;
@@ -56,15 +56,17 @@ architecture rtl of px_mlp_scalar is
   -- Clocks that an activation waits, so that it is written in the same stage as a sum
   constant SLACK : natural := STAGE_SUM - STAGE_NET - FP32_ACTIVATION_LATENCY;
 
+  alias summed  is ops(STAGE_SUM);
   alias writing is ops(STAGE_WRITE);
 
-  signal beats      : fp32_array_t(1 to STAGE_NODES) := (others => FP32_ZERO);
+  signal beats      : fp32_array_t(0 to STAGE_NODES) := (others => FP32_ZERO);
   signal node_out   : fp32_t;
   signal node_error : fp32_t;
   signal node_slope : fp32_t;
   signal activated  : fp32_array_t(0 to SLACK);
 
   signal write_out     : boolean;
+  signal own_error     : boolean; -- Not the chain's
   signal write_error   : boolean;
   signal write_slope   : boolean;
   signal error_address : natural range BLANK_NODES'range;
@@ -74,10 +76,7 @@ architecture rtl of px_mlp_scalar is
 
 begin
 
-  write_out     <= writing.kind = scale_input or writing.kind = activate;
-  write_slope   <= writing.kind = slope;
-  write_error   <= chain_valid or writing.kind = scale_target or writing.kind = subtract
-                   or writing.kind = weigh;
+  write_error   <= chain_valid or own_error;
   error_address <= chain_node when chain_valid else writing.node;
   error_data    <= gathered when chain_valid else result;
 
@@ -175,7 +174,7 @@ begin
 
   begin
     if rising_edge(clk) then
-      beats <= beat & beats(1 to STAGE_NODES - 1);
+      beats <= beat & beats(0 to STAGE_NODES - 1);
 
       x <= gate(s.x_beat, beats(STAGE_NODES)) or gate(s.x_out, node_out) or gate(s.x_error, node_error)
            or gate(s.x_iteration, schedule.iteration) or gate(s.x_one, FP32_ONE);
@@ -222,9 +221,13 @@ begin
   write_back : process (clk) is
   begin
     if rising_edge(clk) then
-      if ops(STAGE_SUM).kind = activate then
+      write_out   <= summed.kind = scale_input or summed.kind = activate;
+      write_slope <= summed.kind = slope;
+      own_error   <= summed.kind = scale_target or summed.kind = subtract or summed.kind = weigh;
+
+      if summed.kind = activate then
         result <= activated(SLACK);
-      elsif ops(STAGE_SUM).kind = store then
+      elsif summed.kind = store then
         result <= write_data;
       else
         result <= sum;

@@ -33,12 +33,11 @@ architecture rtl of px_mlp_serial is
   signal node    : natural range 0 to node_count(LIMITS) - 1;
   signal lane    : natural range 0 to top_lane(LIMITS);
   signal word    : natural range 0 to lane_words(LIMITS) - 1;
-  signal offset  : index_t;
+  signal origin  : index_t;
 
 begin
 
-  -- A net is the last word of its row, and a delta the first.
-  offset  <= layer.inputs + ROW_EXTRAS - 1 when kind = activate else 0;
+  origin  <= layer.first_net when kind = activate else layer.first_word;
   restart <= not running;
   advance <= not last;
   done    <= running and last;
@@ -50,7 +49,7 @@ begin
     port map (
       clk     => clk,
       layer   => layer,
-      offset  => offset,
+      origin  => origin,
       restart => restart,
       advance => advance,
       node    => node,

@@ -29,21 +29,23 @@ architecture rtl of px_mlp_sweep is
 
   type state_t is (idle, delta, weights, bias, waiting);
 
-  signal state        : state_t;
-  signal word         : natural range 0 to lane_words(LIMITS) - 1;
-  signal node         : natural range 0 to node_count(LIMITS) - 1;
-  signal inputs_left  : natural range 0 to most_inputs(LIMITS);
-  signal neurons_left : natural range 0 to most_neurons(LIMITS);
-  signal last_lane    : natural range 0 to top_lane(LIMITS);
-  signal first_row    : boolean;
-  signal last_row     : boolean;
-  signal short_next   : boolean;
-  signal row_ends     : boolean;
-  signal timer        : natural range 0 to CHAIN_DELAY + RING * LIMITS.lanes;
+  signal state       : state_t;
+  signal word        : natural range 0 to lane_words(LIMITS) - 1;
+  signal node        : natural range 0 to node_count(LIMITS) - 1;
+  signal inputs_left : natural range 0 to most_inputs(LIMITS);
+  signal last_neuron : natural range 0 to most_neurons(LIMITS); -- Counted from this row's first
+  signal last_lane   : natural range 0 to top_lane(LIMITS);
+  signal chain_lane  : natural range 0 to top_lane(LIMITS);
+  signal starting    : boolean;
+  signal first_row   : boolean;
+  signal last_row    : boolean;
+  signal short_next  : boolean;
+  signal row_ends    : boolean;
+  signal timer       : natural range 0 to CHAIN_DELAY + RING * LIMITS.lanes;
 
 begin
 
-  last_lane <= LIMITS.lanes - 1 when neurons_left > LIMITS.lanes or neurons_left = 0 else neurons_left - 1;
+  last_lane <= last_neuron when last_neuron < LIMITS.lanes else LIMITS.lanes - 1;
   row_ends  <= state = bias or (state = weights and inputs_left = 1 and backward);
   done      <= row_ends and last_row;
   settled   <= timer = 0;
@@ -67,14 +69,14 @@ begin
   walk : process (clk) is
   begin
     if rising_edge(clk) then
-      last_row   <= neurons_left <= LIMITS.lanes;
-      short_next <= neurons_left < 2 * LIMITS.lanes;
+      last_row   <= last_neuron < LIMITS.lanes;
+      short_next <= last_neuron < 2 * LIMITS.lanes - 1;
 
       if state = idle then
-        state        <= delta when start else idle;
-        word         <= layer.first_word;
-        neurons_left <= layer.neurons;
-        first_row    <= true;
+        state       <= delta when start else idle;
+        word        <= layer.first_word;
+        last_neuron <= layer.neurons - 1;
+        first_row   <= true;
       elsif state = waiting then
         state <= delta when settled else waiting;
       elsif not row_ends then
@@ -83,10 +85,10 @@ begin
       elsif last_row then
         state <= idle;
       else
-        state        <= waiting when backward else delta;
-        word         <= word + ROW_EXTRAS when backward else word + ROW_EXTRAS - 1;
-        neurons_left <= neurons_left - LIMITS.lanes;
-        first_row    <= false;
+        state       <= waiting when backward else delta;
+        word        <= word + ROW_EXTRAS when backward else word + ROW_EXTRAS - 1;
+        last_neuron <= last_neuron - LIMITS.lanes;
+        first_row   <= false;
       end if;
 
       if state = weights then
@@ -99,8 +101,10 @@ begin
 
       -- A row adds to the sums of the row before, so it waits for the first of them. A row that fills
       -- fewer lanes would overtake, so it waits for the last.
-      if state = delta and backward then
-        timer <= CHAIN_DELAY - 1 + RING * last_lane;
+      starting   <= state = delta and backward;
+      chain_lane <= last_lane;
+      if starting then
+        timer <= CHAIN_DELAY - 2 + RING * chain_lane;
       elsif not settled and not (state = weights and short_next and not last_row) then
         timer <= timer - 1;
       end if;

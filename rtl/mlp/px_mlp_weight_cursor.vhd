@@ -52,7 +52,7 @@ begin
     port map (
       clk     => clk,
       layer   => layer,
-      offset  => FIRST_WEIGHT,
+      origin  => layer.first_word,
       restart => restart,
       advance => next_neuron,
       node    => open,
@@ -72,7 +72,7 @@ begin
         state <= finding_word;
       elsif state = finding_word then
         state       <= in_row;
-        word        <= row;
+        word        <= row + FIRST_WEIGHT;
         inputs_left <= layer.inputs;
       elsif row_ends and layer.is_last then
         state <= at_end;
