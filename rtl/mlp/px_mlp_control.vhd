@@ -34,7 +34,7 @@ entity px_mlp_control is
     pause   : in    boolean;
     claim   : in    boolean; -- The register port wants the core between two samples,
     granted : out   boolean; -- has it,
-    starved : out   boolean; -- or could wait for ever, as a packet has stopped half way.
+    starved : out   boolean; -- or could wait for ever, as a packet does not end.
     host_op : in    op_t;
 
     phase : out   phase_t;
@@ -47,6 +47,9 @@ architecture rtl of px_mlp_control is
 
   -- An operation's last effect, the overflow flag, comes this long after it.
   constant DRAIN : positive := STAGE_WRITE + 3;
+
+  -- A packet that brings no value for this many clocks, having stopped or overrun, may never end.
+  constant PATIENCE : positive := 255;
 
   signal layer       : layer_t;
   signal start       : boolean;
@@ -77,6 +80,7 @@ architecture rtl of px_mlp_control is
 
   signal issued   : op_t;
   signal draining : natural range 0 to DRAIN;
+  signal stuck    : natural range 0 to PATIENCE;
 
 begin
 
@@ -84,6 +88,8 @@ begin
   beat      <= s_axis_tvalid = '1';
   pass_done <= received or forward_done or sweep_done or serial_done or schedule_done;
   busy      <= phase /= receiving or in_packet or draining /= 0;
+
+  starved <= stuck = PATIENCE;
 
   start_forward <= start and by_forward;
   start_sweep   <= start and by_sweep;
@@ -242,7 +248,11 @@ begin
       end if;
 
       granted <= claim and not busy and s_axis_tready = '0';
-      starved <= in_packet and not beat;
+      if not in_packet or ops(0).kind /= none then
+        stuck <= 0;
+      elsif not starved then
+        stuck <= stuck + 1;
+      end if;
 
       if rst = '1' then
         for stage in ops'range loop

@@ -1,7 +1,7 @@
 -- Serves one register access at a time: checks it, waits for the core if it must, and does it or refuses.
 --
 -- An access that touches the network is guarded: it happens only between two samples, with the pipeline
--- empty. Work always ends, so the bus is simply held. A half-sent packet might never end, so it is not.
+-- empty. Work always ends, so the bus is simply held. A packet that is stuck may not, and gets a refusal.
 
 library ieee;
   use ieee.std_logic_1164.all;

@@ -201,6 +201,11 @@ package body px_mlp_layout_pkg is
       end loop;
     end if;
 
+    for index in LISTED'range loop
+      assert LISTED(index) > 0
+        report "px_mlp_core: INITIAL_SIZES has an empty layer"
+        severity failure;
+    end loop;
     for hidden in 0 to shape.hidden_layers - 1 loop
       assert shape.hidden(hidden) <= limits.hidden
         report "px_mlp_core: a hidden layer of INITIAL_SIZES is past MAX_HIDDEN"

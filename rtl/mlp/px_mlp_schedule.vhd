@@ -42,6 +42,10 @@ architecture rtl of px_mlp_schedule is
 
 begin
 
+  assert INITIAL.samples <= MAX_SAMPLES and INITIAL.position <= MAX_SAMPLES
+    report "px_mlp_core: the initial iteration is past MAX_SAMPLES_PER_ITERATION"
+    severity failure;
+
   keep_rate : process (clk) is
   begin
     if rising_edge(clk) then

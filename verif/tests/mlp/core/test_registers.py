@@ -138,6 +138,26 @@ def test_an_access_is_refused_while_a_packet_hangs_half_sent(on_core):
     on_core(scenario)
 
 
+def test_a_slow_packet_holds_an_access_and_an_endless_one_does_not(on_core):
+    async def scenario(core, bench):
+        await core.load(random_network((5, 1), bench.rng))
+        inputs, _ = random_samples((5, 1), 1, bench.rng)
+        bench.stall(source=0.9)
+        core.send(inputs)
+        await bench.until(lambda: bench.unsent < 5)
+        await bench.write(Register.DECAY, 0)
+        await core.expect(inputs)
+
+        bench.stall()
+        bench.send(np.zeros(1000, np.float32), last=0)
+        await bench.tick(3)
+        start = bench.cycle
+        await bench.write(Register.DECAY, 0, expect=REFUSED)
+        assert 255 < bench.cycle - start < 270
+
+    on_core(scenario)
+
+
 def test_pause_holds_samples_back_and_flags_clear_one_by_one(on_core):
     async def scenario(core, bench):
         await core.load(random_network((2, 1), bench.rng))
