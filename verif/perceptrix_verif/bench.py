@@ -116,9 +116,9 @@ class Bench(ABC):
 
     async def reset(self, cycles: int = 1) -> None:
         """Reset the design. Input not yet taken, and an output packet not yet finished, are dropped."""
-        self._set(self.pins.reset, 1)
+        self._set(self.pins.reset, self.pins.reset_level)
         await self._run_reset(cycles)
-        self._set(self.pins.reset, 0)
+        self._set(self.pins.reset, 1 - self.pins.reset_level)
         if self.width(f"{self.pins.sink}_tvalid"):
             beats = self._gather()
             whole = np.flatnonzero(beats.last).max(initial=-1) + 1
@@ -144,7 +144,7 @@ class Bench(ABC):
             ends[np.cumsum(lengths)[lengths > 0] - 1] = 1
         else:
             ends = np.broadcast_to(np.ravel(last), len(words)).astype(bool).view(np.uint8)
-        users = np.ravel(user)
+        users = from_bytes(to_bytes(user, self.width(f"{self.pins.source}_tuser") or 1))
         users = np.repeat(users, lengths) if len(users) == len(lengths) else users
         users = np.broadcast_to(users, len(words)).astype(np.uint32)
         self._queue(to_bytes(words, self._width_of(f"{self.pins.source}_tdata")), users, ends)
@@ -191,8 +191,7 @@ class Bench(ABC):
         self, address: int, values: ArrayLike, expect: Response | None = Response.OKAY
     ) -> Response:
         """Write a word, or many in turn to the one address. `expect=None` allows any response."""
-        words = from_bytes(to_bytes(values, 32))
-        return self._judge(await self._access(address, words, writing=True), expect, f"write to {address:#x}")
+        return await self._transfer(address, from_bytes(to_bytes(values, 32)), True, expect)
 
     async def read(self, address: int, expect: Response | None = Response.OKAY) -> int:
         return int((await self.read_many(address, 1, expect))[0])
@@ -202,7 +201,7 @@ class Bench(ABC):
     ) -> np.ndarray:
         """Read the one address `count` times, as uint32."""
         words = np.zeros(count, np.uint32)
-        self._judge(await self._access(address, words, writing=False), expect, f"read of {address:#x}")
+        await self._transfer(address, words, False, expect)
         return words
 
     # Free-running pipelines
@@ -236,6 +235,9 @@ class Bench(ABC):
 
     async def play(self, scenario: Callable, arguments: Sequence[object]) -> object:
         """Reset, run a scenario, and fail if it left output that it did not look at."""
+        self._check_buses()
+        if self.width(keep := f"{self.pins.source}_tkeep"):
+            self[keep] = -1
         if self.width(self.pins.reset):
             await self.reset(2)
         result = await scenario(self, *arguments)
@@ -243,6 +245,26 @@ class Bench(ABC):
             when = describe_time(extra.cycles[0])
             raise ProtocolError(f"{len(extra.cycles)} beats came out that nothing expected, the first {when}")
         return result
+
+    def _check_buses(self) -> None:
+        source, sink, registers = self.pins.source, self.pins.sink, self.pins.registers
+        if any(map(self.width, (f"{source}_tvalid", f"{sink}_tvalid", f"{registers}_arvalid"))):
+            self._width_of(self.pins.clock)
+        for pin in f"{source}_tuser", f"{sink}_tuser", f"{registers}_wdata", f"{registers}_rdata":
+            if self.width(pin) > 32:
+                raise ValueError(f"{pin} has {self.width(pin)} bits, and the drivers serve at most 32")
+
+    async def _transfer(
+        self, address: int, words: np.ndarray, writing: bool, expect: Response | None
+    ) -> Response:
+        width = self._width_of(f"{self.pins.registers}_{'awaddr' if writing else 'araddr'}")
+        if address % 4 or not 0 <= address < 1 << width:
+            raise ValueError(f"{address:#x} is not the byte address of a word on a bus of {width} bits")
+        responses = await self._access(int(address), words, writing)
+        if expect is not None and len(wrong := responses[responses != expect]):
+            what = f"{'write to' if writing else 'read of'} {address:#x}"
+            raise ProtocolError(f"the {what} was answered {Response(wrong[0]).name}, not {expect.name}")
+        return Response(responses.max(initial=0))
 
     async def _wait(self, what: str, packets: int, drained: bool) -> None:
         state = self._state
@@ -256,12 +278,6 @@ class Bench(ABC):
 
     def _hang(self, what: str) -> Hang:
         return Hang(f"nothing moved for {self.patience} cycles while waiting for {what}")
-
-    def _judge(self, responses: np.ndarray, expect: Response | None, what: str) -> Response:
-        wrong = responses[responses != (expect or Response.OKAY)]
-        if expect is not None and len(wrong):
-            raise ProtocolError(f"the {what} was answered {Response(wrong[0]).name}, not {expect.name}")
-        return Response(responses.max(initial=0))
 
     def _width_of(self, pin: str) -> int:
         if not (width := self.width(pin)):

@@ -6,10 +6,14 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from perceptrix.errors import ToolError
+
+DIGEST_DIGITS = 20
 KEEP_SECONDS = 7 * 24 * 3600
 
 
@@ -22,12 +26,17 @@ def cached(name: str, recipe: object, inputs: dict[str, bytes], build: Callable[
 
     The folder gets its name only once it is complete, so processes can share the cache without locks.
     """
-    digest = hashlib.sha256(repr((recipe, inputs)).encode()).hexdigest()
-    folder = cache_root() / f"{name}-{digest[:20]}"
+    digest = hashlib.sha256(repr((recipe, inputs)).encode()).hexdigest()[:DIGEST_DIGITS]
+    folder = cache_root() / f"{name}-{digest}"
     if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            workshop = tempfile.TemporaryDirectory(f"-{digest}", dir=folder.parent)
+        except OSError as error:
+            advice = "Name another folder in PERCEPTRIX_CACHE."
+            raise ToolError(f"cannot build in {folder.parent}: {error.strerror}. {advice}") from error
         _remove_unused()
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        with workshop as scratch:
             draft = Path(scratch, "draft")
             for relative, content in inputs.items():
                 (draft / relative).parent.mkdir(parents=True, exist_ok=True)
@@ -43,6 +52,7 @@ def cached(name: str, recipe: object, inputs: dict[str, bytes], build: Callable[
 
 
 def _remove_unused() -> None:
-    for folder in cache_root().glob("*-*"):
-        if time.time() - folder.stat().st_mtime > KEEP_SECONDS:
-            shutil.rmtree(folder, ignore_errors=True)
+    for folder in cache_root().glob("*-" + "[0-9a-f]" * DIGEST_DIGITS):
+        with suppress(OSError):  # Another process may be removing it.
+            if time.time() - folder.stat().st_mtime > KEEP_SECONDS:
+                shutil.rmtree(folder)

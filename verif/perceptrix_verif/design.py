@@ -17,6 +17,7 @@ class Pins:
     source: str = "s_axis"
     sink: str = "m_axis"
     registers: str = "s_axil"
+    reset_level: int = 1
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def simulate(
 
     It runs on GHDL, or with `netlist` on the Verilog that GHDL makes of the design, under Verilator.
     GHDL is another process: the scenario gets copies, and only its result comes back. `timeout` limits its
-    seconds; every wait is limited in cycles in any case. `waves` names an FST file, which gets a view beside it.
+    seconds; every wait is limited in cycles in any case. `waves` names an FST file to write, with its view.
     """
     __tracebackhide__ = True
     job = Job(design, scenario, arguments, default_seed() if seed is None else int(seed))

@@ -89,7 +89,7 @@ class GhdlBench(Bench):
 
     def _handle(self, pin: str) -> Any:
         if pin not in self._handles:
-            path = pin.split(".")
+            path = pin.lower().split(".")
             self._handles[pin] = reduce(lambda scope, name: getattr(scope, name, None), path, self.dut)
         return self._handles[pin]
 

@@ -59,17 +59,20 @@ class NetlistBench(Bench):
         for index, port in enumerate(top_module(verilog, design.top)[1]):
             address = self._call("px_model_port", self._model, index)
             size = size_of(port.width) if port.width > 16 else -(-port.width // 8)
-            self._ports[port.name] = address, port.width
-            self._storage[port.name] = memoryview((ctypes.c_uint8 * size).from_address(address)).cast("B")
+            name = port.name.lower()  # VHDL has no case, and GHDL keeps whichever it found.
+            self._ports[name] = address, port.width
+            self._storage[name] = memoryview((ctypes.c_uint8 * size).from_address(address)).cast("B")
             if port.is_input:
-                self._set(port.name, 0)
+                self._set(name, 0)
 
         pins = self.pins
         names = [f"{getattr(pins, bus)}_{pin}" for bus, each in BUS_PINS.items() for pin in each.split()]
         names.insert(0, pins.clock)
         always = (f"{pins.source}_tready", f"{pins.sink}_tlast")
         self._spare = np.array([name in always for name in names], np.uint8)
-        table = [self._ports.get(name, (self._spare.ctypes.data + i, 1)) for i, name in enumerate(names)]
+        table = [
+            self._ports.get(name.lower(), (self._spare.ctypes.data + i, 1)) for i, name in enumerate(names)
+        ]
         can_wait = self.width(f"{pins.sink}_tready")
         state = ctypes.addressof(self._state)
         self._harness = self._call("px_open", self._model, state, np.array(table, np.int64), can_wait)
@@ -83,11 +86,11 @@ class NetlistBench(Bench):
         self._call("px_model_delete", self._model)
 
     def width(self, pin: str) -> int:
-        return self._ports.get(pin, (0, 0))[1]
+        return self._ports.get(pin.lower(), (0, 0))[1]
 
     def __getitem__(self, pin: str) -> int:
         try:
-            return int.from_bytes(self._storage[pin], "little")
+            return int.from_bytes(self._storage[pin.lower()], "little")
         except KeyError:
             raise KeyError(f"the design has no port {pin}") from None
 
@@ -98,7 +101,7 @@ class NetlistBench(Bench):
         super().watch(pins, react)
         callback = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
         for pin in pins:
-            self._call("px_watch", self._harness, np.array(self._ports[pin], np.int64), callback)
+            self._call("px_watch", self._harness, np.array(self._ports[pin.lower()], np.int64), callback)
 
     @property
     def accepted(self) -> np.ndarray:
@@ -134,7 +137,8 @@ class NetlistBench(Bench):
 
     def _set(self, pin: str, value: int) -> None:
         self._width_of(pin)
-        self._storage[pin][:] = value.to_bytes(len(self._storage[pin]), "little")
+        storage = self._storage[pin.lower()]
+        storage[:] = value.to_bytes(len(storage), "little")
 
     def _queue(self, data: np.ndarray, user: np.ndarray, last: np.ndarray) -> None:
         rows = np.column_stack([np.ascontiguousarray(data).view(np.uint32), user, last.astype(np.uint32)])
@@ -157,7 +161,6 @@ class NetlistBench(Bench):
         self._advance("px_reset", cycles)
 
     async def _access(self, address: int, words: np.ndarray, writing: bool) -> np.ndarray:
-        self._width_of(f"{self.pins.registers}_{'awaddr' if writing else 'araddr'}")
         responses = np.zeros(len(words), np.uint8)
         if self._advance("px_access", address, words, responses, len(words), writing, self.patience):
             raise self._hang(f"the answer from register {address:#x}")
@@ -167,5 +170,5 @@ class NetlistBench(Bench):
         self, inputs: dict[str, np.ndarray], outputs: dict[str, np.ndarray], count: int, latency: int
     ) -> None:
         columns = [*inputs.items(), *outputs.items()]
-        table = [(*self._ports[pin], rows.ctypes.data, rows.strides[0]) for pin, rows in columns]
+        table = [(*self._ports[pin.lower()], rows.ctypes.data, rows.strides[0]) for pin, rows in columns]
         self._advance("px_pipe", np.array(table, np.int64), len(inputs), len(columns), count, latency)

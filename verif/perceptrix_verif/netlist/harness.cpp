@@ -32,7 +32,7 @@ struct Pin {
     store(&value);
     return value;
   }
-  void set(uint32_t value) const { load(&value), trim(); }
+  void set(uint64_t value) const { load(&value), trim(); }
   void invert() const {
     for (int64_t i = 0; i < size(); i++) at[i] = ~at[i];
     trim();
@@ -141,7 +141,7 @@ struct Harness {
     return changed && notify() ? WATCHER_FAILED : DONE;
   }
 
-  Status access(uint32_t address, uint32_t& word, uint8_t& response, bool writing, int64_t patience) {
+  Status access(uint64_t address, uint32_t& word, uint8_t& response, bool writing, int64_t patience) {
     const Pin &done = writing ? bus.bvalid : bus.rvalid, &ready = writing ? bus.bready : bus.rready;
     // cocotbext-axi's master idles for a cycle first. Doing likewise keeps both back ends in step.
     drive();

@@ -11,7 +11,7 @@ QUICK, LONG = ["-m", "not regress"], ["-m", "regress"]
 
 
 def regress(suite: Suite, seeds: Sequence[int]) -> Iterator[SuiteRun]:
-    """Yield a run for each file of quick tests, each long test, and each file of benches at each more seed."""
+    """Yield a run for each file of quick tests, each long test, and each file of benches at each seed."""
 
     def run(job: tuple[list[str], int]) -> SuiteRun:
         arguments, seed = job

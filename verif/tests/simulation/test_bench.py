@@ -1,11 +1,12 @@
 """The drivers, on a design whose faults can be switched on. Each scenario runs on both back ends."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from perceptrix_verif import Design, Hang, Mismatch, ProtocolError, Response, pack, simulate
+from perceptrix_verif import Design, Hang, Mismatch, Pins, ProtocolError, Response, pack, simulate
 
 WIDTH = 70
 SPECIMEN = Design("specimen", {"WIDTH": WIDTH}, [Path(__file__).with_name("specimen.vhd")])
@@ -60,7 +61,7 @@ def test_registers_pins_and_pipelines(netlist):
 
         changes = []
         bench.watch(["delayed"], lambda: changes.append((bench.cycle, bench["delayed"])))
-        bench["a"] = -2
+        bench["A"] = -2
         await bench.settle()
         assert (bench["negated"], bench["delayed"]) == (2, 19)
         await bench.tick(5)
@@ -73,6 +74,11 @@ def test_registers_pins_and_pipelines(netlist):
 def test_each_fault_is_reported(netlist):
     async def scenario(bench):
         bench.patience = 30
+        for address in 1, 256:
+            with pytest.raises(ValueError, match="not the byte address"):
+                await bench.read(address)
+        with pytest.raises(ValueError, match="2 does not fit"):
+            bench.send([1], user=2)
         with pytest.raises(ProtocolError, match="write to 0x4 was answered SLVERR"):
             await bench.write(4, 0)
 
@@ -106,3 +112,8 @@ def test_output_that_nothing_expected_fails(netlist):
 
     with pytest.raises(ProtocolError, match="nothing expected"):
         simulate(SPECIMEN, scenario, netlist=netlist)
+
+
+def test_a_misnamed_clock_is_named(netlist):
+    with pytest.raises(KeyError, match="no port aclk"):
+        simulate(replace(SPECIMEN, pins=Pins(clock="aclk")), traffic, netlist=netlist)
