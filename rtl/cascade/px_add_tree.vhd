@@ -100,7 +100,7 @@ begin
         if rising_edge(clk) then
           if enable = '1' then
             total := resize(low, total'length);
-            if TERMS(SPLIT).negative = FIRST.negative then
+            if TERMS(SPLIT).sign = FIRST.sign then
               total(total'high downto OFFSET) := total(total'high downto OFFSET) + high;
             else
               total(total'high downto OFFSET) := total(total'high downto OFFSET) - high;

@@ -51,7 +51,7 @@ begin
       variable shifted : signed(BITS - 1 downto 0);
     begin
       shifted := shift_left(wrap(value, BITS), TERMS(0).shift);
-      if TERMS(0).negative then
+      if TERMS(0).sign < 0 then
         return wrap(offset, BITS) - shifted;
       end if;
       return wrap(offset, BITS) + shifted;

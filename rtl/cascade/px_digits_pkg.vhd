@@ -12,11 +12,12 @@ library work;
 
 package px_digits_pkg is
 
-  -- One digit of one weight: the term +-x(input) * 2**shift
+  -- One digit of one weight: the term sign * x(input) * 2**shift. The sign is no boolean, because GHDL names
+  -- a module by the bytes of its generics, and a record of unequal fields has undefined bytes among them.
   type term is record
-    input    : natural;
-    shift    : natural;
-    negative : boolean;
+    input : natural;
+    shift : natural;
+    sign  : integer;
   end record term;
 
   type term_vector is array (natural range <>) of term;
@@ -49,6 +50,14 @@ package body px_digits_pkg is
     return differences(number'length downto 1);
   end function digit_places;
 
+  function digit_sign (weight : number; place : natural) return integer is
+  begin
+    if tripled(weight)(place + 1) = '1' then
+      return 1;
+    end if;
+    return -1;
+  end function digit_sign;
+
   -- Entry s is the number of terms with a shift below s.
   subtype term_counts is integer_vector(0 to number'length);
 
@@ -80,7 +89,7 @@ package body px_digits_pkg is
       places := digit_places(weights(i));
       for shift in 0 to width_of(weights(i)) - 1 loop
         if places(shift) = '1' then
-          terms(slots(shift)) := (i, shift, negative => tripled(weights(i))(shift + 1) = '0');
+          terms(slots(shift)) := (i, shift, digit_sign(weights(i), shift));
           slots(shift)        := slots(shift) + 1;
         end if;
       end loop;
