@@ -1,4 +1,4 @@
--- A user's own top level with an exported core inside: it answers each sample with the count of odd ones so far.
+-- A top level of your own, with an exported core inside. It answers with the count of odd samples so far.
 
 library ieee;
   use ieee.std_logic_1164.all;
