@@ -43,18 +43,19 @@ architecture rtl of px_standalone_printer is
 
   type phrase_t is (colon, space, class_word, line_break, error_word, first_eeprom, second_eeprom);
 
-  type letters_t is array (0 to 255) of ascii_t;
+  subtype offset_t is natural range 0 to PHRASES'length;
 
-  function spelled return letters_t is
-    variable letters : letters_t := (others => ascii(STOP));
+  -- Logic and not a ROM, which would take a whole block RAM, and which Yosys fills wrongly on the iCE40.
+  function letter_at (offset : offset_t) return ascii_t is
+    variable found : ascii_t := (others => '0');
   begin
     for i in PHRASES'range loop
-      letters(i - PHRASES'low) := ascii(PHRASES(i));
+      if offset = i - PHRASES'low then
+        found := found or ascii(PHRASES(i));
+      end if;
     end loop;
-    return letters;
-  end function spelled;
-
-  subtype offset_t is natural range letters_t'range;
+    return found;
+  end function letter_at;
 
   type offsets_t is array (0 to 15) of offset_t;
 
@@ -71,7 +72,6 @@ architecture rtl of px_standalone_printer is
     return offsets;
   end function beginnings;
 
-  constant LETTER_AT : letters_t := spelled;
   constant OFFSET_OF : offsets_t := beginnings;
 
   type state_t is (
@@ -132,7 +132,9 @@ begin
 
   begin
     if rising_edge(clk) then
-      letter <= LETTER_AT(offset);
+      if saying = '1' then
+        letter <= letter_at(offset);
+      end if;
       loaded <= saying;
       if said = '1' then
         saying <= '0';

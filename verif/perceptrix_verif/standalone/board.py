@@ -21,6 +21,7 @@ EEPROM_MODEL = Path(__file__).with_name("px_eeprom_model.vhd")
 BIT_PERIOD = 2
 CYCLES_PER_BYTE = 16  # On the board's SPI bus
 CYCLES_PER_NUMBER = 4000  # At most, to spell it
+OTHER_BLOCKS = 6  # That a boot reads, beside one for each iteration
 LONGEST_PAUSE = 1000  # Between two characters of an error message
 
 
@@ -30,6 +31,7 @@ class Boot:
 
     fault: Fault
     eeprom: int  # 0 or 1: where the fault lies
+    blocks: int  # How many were read
     trained: bool  # Whether training ever began
     results: list[np.ndarray]  # The words of each packet
     weights: settings.Words
@@ -53,12 +55,17 @@ def board_design(*networks: Sequence[int], lanes: int, eeprom_bytes: tuple[int, 
 class Board:
     """Drives px_standalone_board."""
 
-    def __init__(self, bench: Bench, eeprom_bytes: tuple[int, int]) -> None:
+    def __init__(
+        self, bench: Bench, eeprom_bytes: tuple[int, int], expected_blocks: int | None = None
+    ) -> None:
         self.bench = bench
+        self.expected_blocks = expected_blocks  # Only for the progress bar
         self.eeprom_bytes = eeprom_bytes
         self.terminal = UartReceiver(bench, "uart_tx", BIT_PERIOD)
         self._trained = False
+        self._blocks = 0
         bench.watch(["training"], self._note_training)
+        bench.watch(["reading"], self._count_block)
 
     async def power_up(self, training: bytes, samples: bytes) -> None:
         """Reset, program both EEPROMs with as much as fits, and let the system go."""
@@ -68,8 +75,14 @@ class Board:
         for part, (content, size) in enumerate(zip((training, samples), self.eeprom_bytes, strict=True)):
             bench.send([np.frombuffer(content[:size].ljust(size, b"\xff"), "<u4")], user=part)
         await bench.drain()
-        self._trained = False
+        self.forget()
         bench["run"] = 1
+
+    def forget(self) -> None:
+        """Drop all that has been seen of a boot that was cut short."""
+        self.bench.take()
+        self.terminal.forget()
+        self._trained, self._blocks = False, 0
 
     async def finish(self, limit: int) -> Boot:
         """Run until the system stops, for at most `limit` cycles."""
@@ -78,7 +91,7 @@ class Board:
             if bench.cycle - start > limit:
                 raise Hang(f"the stand-alone system had not stopped after {limit} cycles")
             await bench.tick(max(200, (bench.cycle - start) // 200))
-            bench.progress("Running the stand-alone system", bench.cycle - start, None)
+            bench.progress("Running the stand-alone system", self._blocks, self.expected_blocks)
         cycles = bench.cycle - start
         fault = Fault(bench["error_code"])
         text = await self.terminal.take(LONGEST_PAUSE if fault else 0)
@@ -87,12 +100,22 @@ class Board:
         results = [packet for packet, weights in zip(out, are_weights, strict=True) if not weights]
         weights = out.words[out.user == 1].astype(np.uint32)
         return Boot(
-            fault, bench["error_eeprom"], self._trained, results, weights, text.decode("ascii"), cycles
+            fault,
+            bench["error_eeprom"],
+            self._blocks,
+            self._trained,
+            results,
+            weights,
+            text.decode("ascii"),
+            cycles,
         )
 
     async def boot(self, training: bytes, samples: bytes, limit: int) -> Boot:
         await self.power_up(training, samples)
         return await self.finish(limit)
+
+    def _count_block(self) -> None:
+        self._blocks += not self.bench["reading"]
 
     def _note_training(self) -> None:
         self._trained |= bool(self.bench["training"])
@@ -113,6 +136,7 @@ def check_boot(boot: Boot, lesson: Lesson) -> None:
     assert not boot.fault, f"the stand-alone system said: {boot.text.splitlines()[-1]}"
     check(boot.weights, settings.weight_words(lesson.trained).view(np.float32), "weight")
     check(boot.results, lesson.results)
+    check([boot.blocks], [OTHER_BLOCKS + lesson.iterations], "count of blocks")
 
 
 def train_from_images(lesson: Lesson, lanes: int = 1, progress: Progress = silent) -> Boot:
@@ -121,7 +145,9 @@ def train_from_images(lesson: Lesson, lanes: int = 1, progress: Progress = silen
     sizes = (image.eeprom_bytes(training), image.eeprom_bytes(samples))
 
     async def scenario(bench: Bench) -> Boot:
-        return await Board(bench, sizes).boot(training, samples, cycle_limit(lesson))
+        return await Board(bench, sizes, OTHER_BLOCKS + lesson.iterations).boot(
+            training, samples, cycle_limit(lesson)
+        )
 
     design = board_design(lesson.network.sizes, lanes=lanes, eeprom_bytes=sizes)
     boot = simulate(design, scenario, netlist=True, progress=progress)

@@ -36,6 +36,7 @@ entity px_standalone_board is
     m_axis_tuser  : out   std_logic;
 
     uart_tx      : out   std_logic;
+    reading      : out   std_logic; -- An EEPROM is selected
     training     : out   std_logic;
     done         : out   std_logic;
     error_code   : out   std_logic_vector(3 downto 0);
@@ -70,6 +71,7 @@ begin
   held    <= rst or not run;
   filling <= (s_axis_tvalid and s_axis_tuser) & (s_axis_tvalid and not s_axis_tuser);
   miso    <= so xor glitch;
+  reading <= not (and cs_n);
 
   m_axis_tvalid <= result_valid or weight_valid;
   m_axis_tuser  <= weight_valid;

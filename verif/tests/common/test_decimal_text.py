@@ -1,8 +1,9 @@
+import re
 from decimal import Decimal
 
 import numpy as np
 
-from perceptrix_verif import simulate
+from perceptrix_verif import cover, simulate
 
 SPELLINGS = {
     0.0: "0",
@@ -52,7 +53,9 @@ def test_each_layout_and_its_edges(wrapped):
 
 def test_random_numbers_are_within_six_tenths_of_the_last_digit(wrapped, rng):
     bits = rng.integers(1, 0x7F800000, 3000, np.uint32) | rng.integers(0, 2, 3000, np.uint32) << 31
-    values = np.concatenate([bits.view(np.float32), np.float32(10 ** rng.uniform(-6, 7, 3000))])
+    values = np.concatenate(
+        [bits.view(np.float32), (bits[:50] >> 9).view(np.float32), np.float32(10 ** rng.uniform(-6, 7, 3000))]
+    )
     counts = (2 ** rng.uniform(0, 24, 500)).astype(np.uint32)
 
     async def scenario(bench):
@@ -65,3 +68,13 @@ def test_random_numbers_are_within_six_tenths_of_the_last_digit(wrapped, rng):
         assert text == f"{float(text):#.6g}".removesuffix(".")
         unit = Decimal(10) ** Decimal(text).as_tuple().exponent
         assert abs(Decimal(text) - Decimal(value)) <= Decimal("0.6") * unit, (value, text)
+    layouts = ["".join(re.findall("e.", text)) for text in texts]
+    cover(
+        "decimal text",
+        [("layout", "negative")],
+        layout=(layouts, ["", "e+", "e-"]),
+        negative=(values < 0, [False, True]),
+        subnormal=abs(values) < np.finfo(np.float32).smallest_normal,
+        leading_zeros=[text.startswith("0.000") for text in texts],
+        no_point=["." not in text for text in texts],
+    )

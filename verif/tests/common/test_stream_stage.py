@@ -1,18 +1,28 @@
 import numpy as np
 
-from perceptrix_verif import simulate
+from perceptrix_verif import cover, simulate
 
 
 def test_every_beat_passes_once_under_any_stalls(wrapped, rng):
     beats = rng.integers(0, 1 << 12, 150)
 
     async def scenario(bench):
+        left = []
         for source, sink in [(0, 0.5), (0.5, 0), (0.3, 0.7), (0.7, 0.3)]:
             bench.stall(source, sink)
             bench.send(beats)
-            await bench.expect(beats)
+            left.extend((await bench.expect(beats)).cycles)
+        return bench.accepted, np.array(left)
 
-    simulate(wrapped("stage_bench", WIDTH=12), scenario)
+    entered, left = simulate(wrapped("stage_bench", WIDTH=12), scenario)
+
+    cover(
+        "stream stage",
+        straight_through=left == entered + 1,
+        stalled=left > entered + 1,
+        spare_used=entered[1:] < left[:-1],
+        ran_empty=entered[1:] > left[:-1],
+    )
 
 
 def test_a_beat_a_clock_with_a_latency_of_one(wrapped):

@@ -329,3 +329,10 @@ def test_it_needs_no_library_and_links_from_cpp(sources):
     (sources / "user.cpp").write_text(program)
     tools.run(["g++", "-Wall", "-Werror", "-o", "user", "user.cpp", "driver.o"], sources)
     assert subprocess.run([sources / "user"]).returncode == 8
+
+
+def test_the_manuals_example_compiles(sources, request):
+    manual = (request.config.rootpath / "docs" / "c-driver.md").read_text()
+    (sources / "example.txt").write_text(manual.split("```c\n")[1].split("```")[0])
+    tools.run(["gcc", "-std=c99", *STRICT, "-x", "c", "-c", "example.txt"], sources)
+    assert "px_mlp_train_class" in tools.run(["nm", "-u", "example.o"], sources)
