@@ -86,14 +86,16 @@ begin
   divide : process (clk) is
     variable partial    : unsigned(BITS downto 0);
     variable difference : unsigned(BITS + 1 downto 0);
+    variable fits       : std_logic;
     variable change     : signed(exponent'range);
   begin
     if rising_edge(clk) then
       partial    := remainder & quotient(BITS);
       difference := ('0' & partial) - divisor;
+      fits       := not difference(difference'high);
       if state = whole_part or state = fraction_part then
-        quotient  <= quotient(BITS - 1 downto 0) & not difference(BITS + 1);
-        remainder <= partial(remainder'range) when difference(BITS + 1) = '1' else difference(remainder'range);
+        quotient  <= quotient(BITS - 1 downto 0) & fits;
+        remainder <= difference(remainder'range) when fits = '1' else partial(remainder'range);
       end if;
 
       change := to_signed(FP32_BIAS + BITS - 1, change'length) when state = rebias else (others => '1');

@@ -28,9 +28,13 @@ architecture rtl of px_fp32_mul is
   constant A_REST  : positive := significand_t'length - A_SPLIT;
   constant B_REST  : positive := significand_t'length - B_SPLIT;
 
+  constant PRODUCT_BITS : positive := 2 * significand_t'length;
+  constant SUMMED_BITS  : positive := PRODUCT_BITS - A_SPLIT; -- Those below come straight from a multiplier.
+  constant LOWERED      : positive := 32;
+
   type unpack_t is record
     sign      : std_logic;
-    exponents : unsigned(8 downto 0);
+    exponents : unsigned(8 downto 0); -- Their sum, plus 1
     special   : std_logic;
     nan       : std_logic;
     a_low     : natural range 0 to 2 ** A_SPLIT - 1;
@@ -51,14 +55,14 @@ architecture rtl of px_fp32_mul is
     exponent : exponent_t;
     special  : std_logic;
     nan      : std_logic;
-    product  : unsigned(65 downto 0);
+    product  : unsigned(LOWERED + SUMMED_BITS downto 0);
   end record sum_t;
 
   signal unpacked   : unpack_t;
   signal multiplied : multiply_t;
   signal summed     : sum_t;
 
-  -- Not in a record: when Yosys moves a register into an iCE40 multiplier, it drops the record's other fields.
+  -- In no record: Yosys moves these into the iCE40's multipliers, and would drop the other fields.
   signal low_low   : natural;
   signal high_low  : natural range 0 to 2 ** (A_REST + B_SPLIT) - 1;
   signal low_high  : natural range 0 to 2 ** (A_SPLIT + B_REST) - 1;
@@ -70,19 +74,16 @@ begin
   unpack : process (clk) is
     variable a_bits : significand_t;
     variable b_bits : significand_t;
-    variable a_zero : std_logic;
-    variable b_zero : std_logic;
   begin
     if rising_edge(clk) then
       a_bits := to_01(significand_of(a));
       b_bits := to_01(significand_of(b));
-      a_zero := not a_bits(23) and not (or a(fp32_fraction_bits));
-      b_zero := not b_bits(23) and not (or b(fp32_fraction_bits));
 
       unpacked.sign      <= a(FP32_SIGN_BIT) xor b(FP32_SIGN_BIT);
-      unpacked.exponents <= ('0' & exponent_of(a)) + exponent_of(b);
+      unpacked.exponents <= ('0' & exponent_of(a)) + exponent_of(b) + '1';
       unpacked.special   <= is_special(a) or is_special(b);
-      unpacked.nan       <= is_nan(a) or is_nan(b) or (is_special(a) and b_zero) or (is_special(b) and a_zero);
+      unpacked.nan       <= is_nan(a) or is_nan(b) or
+                            (is_special(a) and is_zero(b)) or (is_zero(a) and is_special(b));
       unpacked.a_low     <= to_integer(a_bits(A_SPLIT - 1 downto 0));
       unpacked.a_high    <= to_integer(a_bits(a_bits'high downto A_SPLIT));
       unpacked.b_low     <= to_integer(b_bits(B_SPLIT - 1 downto 0));
@@ -91,10 +92,12 @@ begin
   end process unpack;
 
   multiply : process (clk) is
+    alias top : unsigned(1 downto 0) is unpacked.exponents(8 downto 7);
   begin
     if rising_edge(clk) then
+      -- Taking off FP32_BIAS + 1 changes only the top bits, which is too little for a carry chain.
+      multiplied.exponent <= (nor top) & (top(1) xnor top(0)) & (not top(0)) & unpacked.exponents(6 downto 0);
       multiplied.sign     <= unpacked.sign;
-      multiplied.exponent <= ('0' & unpacked.exponents) - FP32_BIAS;
       multiplied.special  <= unpacked.special;
       multiplied.nan      <= unpacked.nan;
       low_low             <= unpacked.a_low * unpacked.b_low;
@@ -106,10 +109,10 @@ begin
 
   -- No adder takes two bare products: on iCE40, Yosys would move one register into both multipliers.
   sum : process (clk) is
-    alias    negative : std_logic is multiplied.exponent(9);
-    variable product  : unsigned(47 downto 0);
-    alias    middle   : unsigned(A_REST + B_SPLIT - 1 downto 0) is product(23 + B_SPLIT downto A_SPLIT);
-    alias    upper    : unsigned(47 - B_SPLIT downto 0) is product(47 downto B_SPLIT);
+    alias    negative is multiplied.exponent(9);
+    variable product  : unsigned(PRODUCT_BITS - 1 downto 0);
+    alias    middle   is product(product'high - B_REST downto A_SPLIT);
+    alias    upper    is product(product'high downto B_SPLIT);
     variable partial  : unsigned(middle'length downto 0);
   begin
     if rising_edge(clk) then
@@ -123,14 +126,14 @@ begin
       summed.special  <= multiplied.special or
                          (not negative and (multiplied.exponent(8) or (and multiplied.exponent(7 downto 0))));
       summed.exponent <= multiplied.exponent(7 downto 0);
-      summed.product  <= product & to_unsigned(0, 18);
+      summed.product  <= product & to_unsigned(0, summed.product'length - PRODUCT_BITS);
       if negative = '1' then
         summed.exponent(7 downto 5) <= "000";
-        summed.product              <= to_unsigned(0, 32) & product(47 downto 15) & (or product(14 downto 0));
-        -- More than 32 places to the right: left where it is, the product rounds to zero as it should.
+        summed.product              <= to_unsigned(0, LOWERED) & product(product'high downto A_SPLIT) &
+                                       (or product(A_SPLIT - 1 downto 0));
+        -- Further right than that, any shift below 8 will do: the product then rounds to zero, as it should.
         if (and multiplied.exponent(7 downto 5)) = '0' then
-          summed.exponent(4) <= '0';
-          summed.exponent(3) <= '0';
+          summed.exponent(4 downto 3) <= "00";
         end if;
       end if;
     end if;

@@ -49,6 +49,8 @@ package px_fp32_pkg is
 
   function is_nan (x : fp32_t) return std_logic;
 
+  function is_zero (x : fp32_t) return std_logic;
+
 end package px_fp32_pkg;
 
 package body px_fp32_pkg is
@@ -75,5 +77,10 @@ package body px_fp32_pkg is
   begin
     return is_special(x) and (or x(fp32_fraction_bits));
   end function is_nan;
+
+  function is_zero (x : fp32_t) return std_logic is
+  begin
+    return (or x(fp32_exponent_bits)) nor (or x(fp32_fraction_bits));
+  end function is_zero;
 
 end package body px_fp32_pkg;

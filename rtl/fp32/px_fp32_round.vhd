@@ -27,29 +27,24 @@ end entity px_fp32_round;
 
 architecture rtl of px_fp32_round is
 
-  -- The significand and the guard bit
-  constant KEPT : positive := significand_t'length + 1;
+  constant KEPT        : positive := significand_t'length + 1; -- With the guard bit
+  constant COARSE_BITS : positive := KEPT + 4 + 2 + 1;         -- With those that the fine steps can bring up
 
-  -- Takes one of the steps 16, 8, 4, 2 and 1 if the top `STEP` bits are zero and the exponent allows it.
-  -- While the shift is `tight` it equals the exponent's upper bits, and must not pass the lower ones.
+  -- The shift goes in steps of 16, 8, 4, 2 and 1. One is taken if the bits that it drops are `zeros` and the
+  -- exponent allows it: while the steps so far are `tight` against its bits, its next bit is the `limit`.
 
-  procedure decide (zeros : std_logic; exponent_bit : std_logic; tight : inout std_logic; take : out std_logic) is
+  procedure decide (zeros : std_logic; limit : std_logic; tight : inout std_logic; take : out std_logic) is
   begin
-    take  := zeros and (exponent_bit or not tight);
-    tight := tight and (zeros or not exponent_bit);
+    take  := zeros and (limit or not tight);
+    tight := tight and (zeros or not limit);
   end procedure decide;
 
-  -- Shifts by `step` if `take` is 1. What no later step can bring up to the guard bit goes into `sticky`.
+  -- Whether a shift by `places` leaves a 1 below the bits that the coarse stage passes on.
 
-  procedure shift (take : std_logic; step : positive; value : inout unsigned; sticky : inout std_logic) is
-    constant LOWEST : natural := value'high - (KEPT - 1) - (step - 1);
+  function left_behind (value : unsigned; places : natural) return std_logic is
   begin
-    if take = '1' then
-      value := shift_left(value, step);
-    else
-      sticky := sticky or (or value(LOWEST - 1 downto LOWEST - step));
-    end if;
-  end procedure shift;
+    return or value(value'high - places - COARSE_BITS downto 0);
+  end function left_behind;
 
   type coarse_t is record
     sign     : std_logic;
@@ -58,7 +53,7 @@ architecture rtl of px_fp32_round is
     exponent : exponent_t;
     steps    : unsigned(4 downto 2);
     tight    : std_logic;
-    value    : unsigned(KEPT + 6 downto 0);
+    value    : unsigned(COARSE_BITS - 1 downto 0);
     sticky   : std_logic;
   end record coarse_t;
 
@@ -75,35 +70,38 @@ architecture rtl of px_fp32_round is
 
 begin
 
+  -- It takes the steps 16 and 8, and decides the step 4. No decision waits for a shift.
   normalize_coarsely : process (clk) is
-    variable value  : unsigned(WIDTH + KEPT + 31 downto 0);
-    variable zeros  : std_logic_vector(0 to 6);
-    variable steps  : unsigned(4 downto 2);
-    variable tight  : std_logic;
-    variable sticky : std_logic;
+    variable value : unsigned(WIDTH + 31 downto 0);
+    variable zeros : std_logic_vector(0 to 6);
+    variable steps : unsigned(4 downto 2);
+    variable tight : std_logic;
   begin
     if rising_edge(clk) then
-      value                                         := (others => '0');
-      value(value'high downto value'length - WIDTH) := magnitude;
-      sticky                                        := or value(WIDTH downto 0);
-
-      -- Looking at all nibbles at once keeps the shifts out of the decisions' path.
+      value := magnitude & to_unsigned(0, 32);
       for nibble in zeros'range loop
         zeros(nibble) := nor value(value'high - 4 * nibble downto value'high - 4 * nibble - 3);
       end loop;
-      tight := nor exponent(7 downto 5);
-      decide(and zeros(0 to 3), exponent(4), tight, steps(4));
+
+      tight    := nor exponent(7 downto 5);
+      steps(4) := (and zeros(0 to 3)) and (or exponent(7 downto 4));
       if steps(4) = '1' then
-        zeros(0 to 2) := zeros(4 to 6);
+        steps(3)      := zeros(4) and zeros(5) and (exponent(3) or not tight);
+        zeros(0)      := zeros(6) when steps(3) = '1' else zeros(4);
+        coarse.sticky <= left_behind(value, 24) when steps(3) = '1' else left_behind(value, 16);
+      else
+        steps(3)      := zeros(0) and zeros(1) and (or exponent(7 downto 3));
+        zeros(0)      := zeros(2) when steps(3) = '1' else zeros(0);
+        coarse.sticky <= left_behind(value, 8) when steps(3) = '1' else left_behind(value, 0);
       end if;
-      decide(and zeros(0 to 1), exponent(3), tight, steps(3));
-      if steps(3) = '1' then
-        zeros(0) := zeros(2);
-      end if;
+      tight := tight and (and (steps(4 downto 3) or not exponent(4 downto 3)));
       decide(zeros(0), exponent(2), tight, steps(2));
 
-      shift(steps(4), 16, value, sticky);
-      shift(steps(3), 8, value, sticky);
+      for i in 4 downto 3 loop
+        if steps(i) = '1' then
+          value := shift_left(value, 2 ** i);
+        end if;
+      end loop;
 
       coarse.sign     <= sign;
       coarse.special  <= special or ((and exponent(7 downto 1)) and magnitude(WIDTH - 1));
@@ -111,8 +109,7 @@ begin
       coarse.exponent <= exponent;
       coarse.steps    <= steps;
       coarse.tight    <= tight;
-      coarse.value    <= value(value'high downto value'length - coarse.value'length);
-      coarse.sticky   <= sticky;
+      coarse.value    <= value(value'high downto value'length - COARSE_BITS);
     end if;
   end process normalize_coarsely;
 
@@ -121,16 +118,27 @@ begin
     variable steps  : unsigned(1 downto 0);
     variable tight  : std_logic;
     variable sticky : std_logic;
+
+    -- What no later step can bring up to the guard bit goes into the sticky bit.
+    procedure shift (take : std_logic; step : positive) is
+      constant LOWEST : natural := value'length - KEPT - (step - 1);
+    begin
+      if take = '1' then
+        value := shift_left(value, step);
+      else
+        sticky := sticky or (or value(LOWEST - 1 downto LOWEST - step));
+      end if;
+    end procedure shift;
   begin
     if rising_edge(clk) then
       value  := coarse.value;
       tight  := coarse.tight;
       sticky := coarse.sticky;
-      shift(coarse.steps(2), 4, value, sticky);
+      shift(coarse.steps(2), 4);
       decide(value(value'high) nor value(value'high - 1), coarse.exponent(1), tight, steps(1));
-      shift(steps(1), 2, value, sticky);
+      shift(steps(1), 2);
       decide(not value(value'high), coarse.exponent(0), tight, steps(0));
-      shift(steps(0), 1, value, sticky);
+      shift(steps(0), 1);
 
       -- exponent + 1 - steps. This stage's steps come too late to subtract: pay for three, refund later.
       fine.sign     <= coarse.sign and not coarse.nan;
