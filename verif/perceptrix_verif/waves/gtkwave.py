@@ -23,6 +23,8 @@ def dumped_signals(dump: Path) -> dict[str, str]:
 
     signals = {}
     for signal in Waveform(str(dump)).all_vars():
+        if signal.var_type == "Integer":  # GHDL 2.0 dumps only their lowest bit.
+            continue
         is_vector = signal.var_type.endswith("Vector")
         signals[signal.full_name] = signal.full_name + (f"[{signal.bitwidth - 1}:0]" if is_vector else "")
     return signals

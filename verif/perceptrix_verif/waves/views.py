@@ -40,7 +40,7 @@ VIEWS: dict[str, View] = {
     "px_cascade_serial": _CLOCK
     | {
         "Samples in": _stream("s_axis", ":signed"),
-        "Control unit": "control.state position advance framing_error",
+        "Control unit": "control.state take advance framing_error",
         "Neurons": "x:signed each_neuron(0).neuron.perceptron.accumulator:signed z:bin z_dual:bin",
         "Classes out": _stream("m_axis", ":dec"),
     },
