@@ -1,7 +1,7 @@
 """How large a table may be. Each limit is checked before the work that it would make slow."""
 
 MAX_BYTES = 2 << 30
-MAX_ROWS = 10_000_000
+MAX_LINES = 10_000_000
 MAX_COLUMNS = 10_000  # Also the most inputs, once text columns are spread out
 MAX_CELLS = 200_000_000
 MAX_CLASSES = 256

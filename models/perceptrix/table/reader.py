@@ -15,7 +15,7 @@ from perceptrix.encoding import describe_column, numbered_names
 from perceptrix.errors import InputError
 from perceptrix.table import numbers
 from perceptrix.table.layout import Hints, Layout, find_layout
-from perceptrix.table.limits import MAX_CELLS, MAX_COLUMNS
+from perceptrix.table.limits import MAX_CELLS, MAX_COLUMNS, MAX_LINES
 from perceptrix.table.records import Record, find_separator, read_content, split_records
 
 _HEAD_ROWS = 200
@@ -104,20 +104,23 @@ class Table:
 def read_table(path: str | PathLike[str], hints: Hints | None = None) -> Table:
     path = Path(path)
     content = read_content(path)
+    n_lines = content.count(b"\n") + (not content.endswith(b"\n"))
+    if n_lines > MAX_LINES:
+        raise InputError(f"{path} has more than the limit of {MAX_LINES:,} lines")
     separator = find_separator(path, content)
     records = split_records(path, content, separator)
     head = list(islice(records, _HEAD_ROWS // 10))
     if not head:
         raise InputError(f"{path} is empty")
     head += islice(records, _head_rows(len(head[-1].cells)))
-    if len(head[-1].cells) > MAX_COLUMNS:
-        raise InputError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns")
-    if len(head[-1].cells) * content.count(b"\n") > MAX_CELLS:
-        raise InputError(f"{path} has more than the limit of {MAX_CELLS:,} cells")
+    width = len(head[-1].cells)
+    for what, count, limit in (("columns", width, MAX_COLUMNS), ("cells", width * n_lines, MAX_CELLS)):
+        if count > limit:
+            raise InputError(f"{path} has more than the limit of {limit:,} {what}")
     hints = hints or Hints()
     layout = find_layout(path, head, hints)
 
-    parsed = _parse_in_bulk(content, separator, layout) if len(content) > _BULK_BYTES else None
+    parsed = _parse_in_bulk(content, n_lines, separator, layout) if len(content) > _BULK_BYTES else None
     columns, lines = parsed or _parse_by_record(path, chain(head, records), layout)
     skipped = layout.skipped
     if len(lines) > 2 and _ends_in_a_total(columns, hints):
@@ -164,7 +167,9 @@ def _parse_by_record(path: Path, records: Iterator[Record], layout: Layout) -> t
     return columns, np.concatenate(lines)
 
 
-def _parse_in_bulk(content: bytes, separator: str, layout: Layout) -> tuple[list[pl.Series], Rows] | None:
+def _parse_in_bulk(
+    content: bytes, n_lines: int, separator: str, layout: Layout
+) -> tuple[list[pl.Series], Rows] | None:
     """The same as `_parse_by_record`, many times faster; None unless each line is one whole row.
 
     Polars pads a short row without a word and does not number lines, so all else goes the slow way.
@@ -173,7 +178,6 @@ def _parse_in_bulk(content: bytes, separator: str, layout: Layout) -> tuple[list
     start = 0
     for _ in range(layout.first_line - 1):
         start = content.index(b"\n", start) + 1
-    rows = content.count(b"\n", start) + (not content.endswith(b"\n"))
     try:
         frame = pl.read_csv(
             content,
@@ -185,7 +189,7 @@ def _parse_in_bulk(content: bytes, separator: str, layout: Layout) -> tuple[list
         )
     except pl.exceptions.PolarsError:
         return None
-    if len(frame) != rows:
+    if len(frame) != n_lines - layout.first_line + 1:
         return None
     if content.find(b'"', start) >= 0 and any(
         column.str.contains_any(['"', separator]).any() for column in frame

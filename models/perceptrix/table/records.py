@@ -8,11 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import clevercsv
 import webencodings
 
 from perceptrix.errors import InputError
-from perceptrix.table.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
+from perceptrix.table.limits import MAX_BYTES, MAX_COLUMNS
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 
@@ -47,8 +46,6 @@ def read_content(path: Path) -> bytes:
         raise InputError(f"{path} has NUL bytes, so it is binary or in another encoding; {_SAVE_AS_CSV}")
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if content.count(b"\n") > MAX_ROWS + _SAMPLE_LINES:
-        raise InputError(f"{path} has more than the limit of {MAX_ROWS:,} rows")
     return content
 
 
@@ -67,6 +64,8 @@ def find_separator(path: Path, content: bytes) -> str:
     present = [separator for separator in SEPARATORS if separator in unpadded]
     if len(present) <= 1:
         return present[0] if present else ","
+    import clevercsv
+
     dialect = clevercsv.Detector().detect(unpadded, delimiters=present, method="consistency")
     return (dialect and dialect.delimiter) or max(present, key=unpadded.count)
 

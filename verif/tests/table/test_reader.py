@@ -154,7 +154,7 @@ def test_a_fault_is_named_with_its_place(save, content, message):
     ("module", "limit", "value", "message"),
     [
         (records, "MAX_BYTES", 100, "larger than the limit"),
-        (records, "MAX_ROWS", 5, "limit of 5 rows"),
+        (reader, "MAX_LINES", 5, "limit of 5 lines"),
         (reader, "MAX_COLUMNS", 3, "limit of 3 columns"),
         (reader, "MAX_CELLS", 40, "limit of 40 cells"),
     ],
