@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from perceptrix_verif import tools
 from perceptrix_verif.design import Design
@@ -17,28 +18,31 @@ PIXELS_PER_CYCLE = 80  # Room for a float
 PIXELS_PER_ZOOM = 200  # GTKWave shows 2 ** -zoom units of time in this many
 
 
-def dumped_signals(dump: Path) -> dict[str, str]:
-    """Each signal in an FST file, with the name by which GTKWave knows it."""
+def dumped_signals(dump: Path, top: str) -> dict[str, Any]:
+    """The signals in an FST file, by their paths below the top."""
     from pywellen import Waveform
 
-    signals = {}
-    for signal in Waveform(str(dump)).all_vars():
-        if signal.var_type == "Integer":  # GHDL 2.0 dumps only their lowest bit.
-            continue
-        is_vector = signal.var_type.endswith("Vector")
-        signals[signal.full_name] = signal.full_name + (f"[{signal.bitwidth - 1}:0]" if is_vector else "")
-    return signals
+    # GHDL 2.0 dumps only the lowest bit of an integer, and gives the top's scope no name.
+    signals = [signal for signal in Waveform(str(dump)).all_vars() if signal.var_type != "Integer"]
+    named = all("." in signal.full_name for signal in signals)
+    return {signal.full_name.removeprefix(f"{top.lower()}." if named else ""): signal for signal in signals}
 
 
-def first_result_ns(design: Design, dump: Path) -> int:
+def trace_name(signal: Any, is_vector: bool) -> str:
+    """The name by which GTKWave knows a signal. The dump's reader has dropped its range."""
+    if (signal.bitwidth or 1) > 1:
+        return f"{signal.full_name}[{signal.bitwidth - 1}:0]"
+    return signal.full_name + ("[0]" if is_vector else "")
+
+
+def first_result_ns(design: Design, signals: dict[str, Any]) -> int:
     """When the output stream first has something to show."""
-    from pywellen import Waveform
+    valid = signals.get(f"{design.pins.sink}_tvalid".lower())
+    changes = () if valid is None else valid.tv
+    return next((time // FEMTOSECONDS_PER_NS for time, value in changes if value == 1), 0)
 
-    valid = [s for s in Waveform(str(dump)).all_vars() if s.full_name == f"{design.pins.sink}_tvalid"]
-    return next((time // FEMTOSECONDS_PER_NS for s in valid for time, value in s.tv if value == 1), 0)
 
-
-def view_for(design: Design, signals: dict[str, str]) -> View:
+def view_for(design: Design, signals: dict[str, Any]) -> View:
     """The view of the design's core, with full names, wherever the core lies. Without a core, the top."""
     entities = {path.stem for path in design.files()}
     view = next((view for entity, view in VIEWS.items() if entity in entities), {})
@@ -55,11 +59,11 @@ def write_view(design: Design, dump: Path, focus_ns: int | None = None) -> Path:
     """Write the save file beside the dump. It opens with the marker at `focus_ns`, or at the first result."""
     from vcd.gtkw import GTKWSave
 
-    signals = dumped_signals(dump)
+    signals = dumped_signals(dump, design.top)
     period = PERIOD_NS * FEMTOSECONDS_PER_NS
     # Just before the edge, where the signals show what was sampled.
     marker = -1 if focus_ns is None else focus_ns * FEMTOSECONDS_PER_NS - 1
-    middle = (focus_ns or first_result_ns(design, dump)) * FEMTOSECONDS_PER_NS
+    middle = (focus_ns or first_result_ns(design, signals)) * FEMTOSECONDS_PER_NS
     with dump.with_suffix(".gtkw").open("w") as file:
         save = GTKWSave(file)
         save.dumpfile(dump.name, abspath=False)
@@ -72,9 +76,9 @@ def write_view(design: Design, dump: Path, focus_ns: int | None = None) -> Path:
             with save.group(title):
                 for name, _, form in (entry.partition(":") for entry in group.split()):
                     if name in signals:
-                        form = "real" if form == "float" else form or "hex"
                         alias = "/".join(name.split(".")[-2:]).removeprefix("core/")
-                        save.trace(signals[name], alias, datafmt=form)
+                        radix = "real" if form == "float" else form or "hex"
+                        save.trace(trace_name(signals[name], is_vector=bool(form)), alias, datafmt=radix)
     return dump.with_suffix(".gtkw")
 
 

@@ -1,4 +1,7 @@
-"""What to show of each core. Names are relative to the core, and `:float` marks a binary32 value."""
+"""What to show of each core.
+
+Names are relative to the core. A vector must run down to 0, and may name its format: `:float` is binary32.
+"""
 
 View = dict[str, str]
 
@@ -48,7 +51,7 @@ VIEWS: dict[str, View] = {
     | {
         "Samples in": _stream("s_axis"),
         "Neurons": "advance sample sums z:bin z_dual:bin",
-        "Classes out": "result.valids:bin " + _stream("m_axis", ":dec"),
+        "Classes out": _stream("m_axis", ":dec"),
     },
     "px_fp32_activation": {"Activation": "clk kind:dec x:float result:float"},
     "px_fp32_div": _CLOCK | {"Divider": "start a:float b:float state done result:float"},

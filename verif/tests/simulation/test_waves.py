@@ -33,7 +33,10 @@ def design_with(entity, folder):
 
 
 def traces(view):
-    return re.findall(r"^\+\{.*?\} (\S+)$", view.read_text(), re.MULTILINE)
+    """The signals of a save file, without the name that some releases of GHDL give the top's scope."""
+    names = re.findall(r"^\+\{.*?\} (\S+)$", view.read_text(), re.MULTILINE)
+    top = os.path.commonprefix([name[: name.find(".") + 1] for name in names])
+    return [name.removeprefix(top) for name in names]
 
 
 @pytest.mark.parametrize("entity", VIEWS)
@@ -42,11 +45,11 @@ def test_every_signal_of_a_view_is_in_the_dump(entity, tmp_path):
         await bench.settle()
 
     dump = tmp_path / "My Waves (v2)" / "dump.fst"
-    simulate(design_with(entity, tmp_path / "ip"), scenario, waves=dump)
+    simulate(design := design_with(entity, tmp_path / "ip"), scenario, waves=dump)
     shown = traces(dump.with_suffix(".gtkw"))
-    assert set(shown) <= set(dumped_signals(dump).values())
     scope = "core." if "cascade" in entity else ""
     wanted = [scope + entry.partition(":")[0] for group in VIEWS[entity].values() for entry in group.split()]
+    assert set(wanted) <= set(dumped_signals(dump, design.top))
     assert [name.partition("[")[0] for name in shown[: len(wanted)]] == wanted
 
 
@@ -67,7 +70,8 @@ def test_without_a_display_the_command_prints_the_paths(tmp_path, capsys, monkey
     folder = export(MODEL, tmp_path / "My Designs (v2)").path
     assert main(["waves", str(folder)]) == 0
     dump, view = map(Path, capsys.readouterr().out.splitlines())
-    assert "core.z[1:0]" in set(traces(view)) & set(dumped_signals(dump).values())
+    assert "core.z" in dumped_signals(dump, "cascade")
+    assert "core.z[1:0]" in traces(view)
 
 
 def test_a_failure_prints_a_command_that_replays_it(tmp_path):
