@@ -35,8 +35,7 @@ def design_with(entity, folder):
 def traces(view):
     """The signals of a save file, without the name that some releases of GHDL give the top's scope."""
     names = re.findall(r"^\+\{.*?\} (\S+)$", view.read_text(), re.MULTILINE)
-    top = os.path.commonprefix([name[: name.find(".") + 1] for name in names])
-    return [name.removeprefix(top) for name in names]
+    return [name.partition(".")[2] for name in names] if all("." in name for name in names) else names
 
 
 @pytest.mark.parametrize("entity", VIEWS)
