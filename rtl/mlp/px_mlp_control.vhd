@@ -115,7 +115,7 @@ begin
       start          => start
     );
 
-  intake : entity work.px_mlp_intake
+  intake_pass : entity work.px_mlp_intake
     generic map (
       LIMITS => LIMITS
     )
@@ -136,7 +136,7 @@ begin
       late_last     => late_last
     );
 
-  forward : entity work.px_mlp_forward
+  forward_pass : entity work.px_mlp_forward
     generic map (
       LIMITS => LIMITS
     )
@@ -149,7 +149,7 @@ begin
       done  => forward_done
     );
 
-  sweep : entity work.px_mlp_sweep
+  sweep_pass : entity work.px_mlp_sweep
     generic map (
       LIMITS => LIMITS
     )
@@ -164,7 +164,7 @@ begin
       settled  => settled
     );
 
-  serial : entity work.px_mlp_serial
+  serial_pass : entity work.px_mlp_serial
     generic map (
       LIMITS => LIMITS
     )
@@ -255,9 +255,7 @@ begin
       end if;
 
       if rst = '1' then
-        for stage in ops'range loop
-          ops(stage).kind <= none;
-        end loop;
+        ops      <= (others => NO_OP);
         draining <= 0;
       end if;
     end if;

@@ -311,7 +311,7 @@ begin
   fetched       <= ops(STAGE_NET).kind = fetch;
   scaling       <= shift when at_shift else scale;
 
-  host : entity work.px_mlp_host
+  register_host : entity work.px_mlp_host
     generic map (
       LIMITS => LIMITS
     )

@@ -53,7 +53,10 @@ architecture rtl of px_mlp_lane is
 
   type links_t is array (natural range <>) of link_t;
 
-  signal links : links_t(1 to STAGE_SUM) := (others => NO_LINK);
+  -- Chain operations by stage: until the next lane takes them over, or until they end here
+  signal links         : links_t(1 to RING - 1) := (others => NO_LINK);
+  signal ending_deltas : boolean_vector(RING to STAGE_SUM);
+  signal ending_terms  : boolean_vector(RING to STAGE_SUM);
 
   signal address  : natural range CONTENTS'range := 0;
   signal word     : fp32_t;
@@ -86,24 +89,26 @@ begin
     );
 
   follow_chain : process (clk) is
+    alias    leaving   is links(links'high);
+    variable ends_here : boolean;
   begin
     if rising_edge(clk) then
-      links   <= link_in & links(1 to STAGE_SUM - 1);
+      links   <= link_in & links(1 to links'high - 1);
       address <= link_in.word when link_in.delta or link_in.term else control.word;
 
-      link_out <= links(RING - 1);
-      if links(RING - 1).last_lane = NUMBER then
-        link_out.delta <= false;
-        link_out.term  <= false;
-      end if;
+      ends_here := leaving.last_lane = NUMBER;
+
+      link_out       <= leaving;
+      link_out.delta <= leaving.delta and not ends_here;
+      link_out.term  <= leaving.term and not ends_here;
+      ending_deltas  <= (leaving.delta and ends_here) & ending_deltas(RING to STAGE_SUM - 1);
+      ending_terms   <= (leaving.term and ends_here) & ending_terms(RING to STAGE_SUM - 1);
 
       if rst = '1' then
-        for stage in links'range loop
-          links(stage).delta <= false;
-          links(stage).term  <= false;
-        end loop;
+        links          <= (others => NO_LINK);
         link_out.delta <= false;
         link_out.term  <= false;
+        ending_terms   <= (others => false);
       end if;
     end if;
   end process follow_chain;
@@ -172,14 +177,11 @@ begin
     );
 
   report_back : process (clk) is
-    variable ends_here : boolean;
   begin
     if rising_edge(clk) then
-      ends_here := links(STAGE_SUM).last_lane = NUMBER;
-
-      chain_start <= ends_here and links(STAGE_SUM).delta;
-      chain_valid <= ends_here and links(STAGE_SUM).term;
-      offered     <= gate(offer, word) or gate(ends_here and links(STAGE_SUM).term, sum);
+      chain_start <= ending_deltas(STAGE_SUM);
+      chain_valid <= ending_terms(STAGE_SUM);
+      offered     <= gate(offer, word) or gate(ending_terms(STAGE_SUM), sum);
       overflow    <= write and not is_finite(last_sum);
     end if;
   end process report_back;

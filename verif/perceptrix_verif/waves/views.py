@@ -37,7 +37,7 @@ VIEWS: dict[str, View] = {
         "Lane 0": _inside(_LANE, "word:float factor_a:float factor_b:float product:float sum:float"),
         "Activation": _inside("scalar.activation", "x:float result:float"),
         "Status": "rate_schedule.rate:float flags learned rejected",
-        "Registers": "host.state "
+        "Registers": "register_host.state "
         + _inside("axi_lite", "request write address write_data read_data refused"),
     },
     "px_cascade_serial": _CLOCK
