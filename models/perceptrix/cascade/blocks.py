@@ -21,7 +21,17 @@ def in_blocks(rows: NDArray) -> Floats:
     length = -(-len(rows) // (n_blocks * _LANES)) * _LANES
     padded = np.zeros((n_blocks * length, *rows.shape[1:]), np.float32)
     padded[: len(rows)] = rows
-    return np.ascontiguousarray(np.moveaxis(padded.reshape(n_blocks, length, *rows.shape[1:]), 1, -1))
+    blocks = aligned(padded.size // length, length).reshape(n_blocks, *rows.shape[1:], length)
+    blocks[:] = np.moveaxis(padded.reshape(n_blocks, length, *rows.shape[1:]), 1, -1)
+    return blocks
+
+
+@kernel
+def aligned(n_lines: int, length: int) -> Floats:
+    """An empty array that starts on a cache line. Vectors that straddle two take nearly twice as long."""
+    memory = np.empty(n_lines * length + 16, np.float32)
+    start = (64 - np.int64(memory.ctypes.data) % 64) // 4
+    return memory[start : start + n_lines * length].reshape(n_lines, length)
 
 
 @kernel

@@ -9,6 +9,16 @@ from perceptrix.cascade.network import Integers
 
 Bits = NDArray[np.bool_]
 
+_LARGEST_WEIGHT = 1 << 25
+
+
+class Goal(NamedTuple):
+    """What one chain has to do."""
+
+    inputs: Integers  # No two rows are equal.
+    wanted: Bits  # Holds both values.
+    noise: NDArray[np.float64]  # How uncertain each input is: 0 unless it is a measurement.
+
 
 class Stage(NamedTuple):
     """A row of the paper's Table 5. A plus means that the stage was asked for a 1; F that it failed."""
@@ -35,33 +45,27 @@ def fires(neurons: Integers, inputs: Integers) -> Bits:
     return neurons[:, :-1] @ inputs.T + neurons[:, -1:] > 0
 
 
-def stage_log(neurons: Integers, inputs: Integers, wanted: Bits) -> list[Stage]:
+def output(neurons: Integers, inputs: Integers) -> Bits:
+    return np.logical_xor.reduce(fires(neurons, inputs))
+
+
+def complement(neuron: Integers) -> Integers:
+    """The neuron that fires exactly where this one does not."""
+    return np.append(-neuron[:-1], 1 - neuron[-1])
+
+
+def as_integers(neurons: NDArray[np.floating]) -> Integers:
+    """Real neurons, each scaled so that rounding moves it as little as sums of 64 bits allow."""
+    largest = np.maximum(np.abs(neurons[:, :-1]).max(axis=1), np.abs(neurons[:, -1]) * 2.0**-32 + 1e-300)
+    return np.round(neurons / largest[:, None] * _LARGEST_WEIGHT).astype(np.int64)
+
+
+def stage_log(neurons: Integers, goal: Goal) -> list[Stage]:
     """What each neuron in turn makes of the selector that it was left (Eqs. 11 to 14 and 23)."""
-    stages = []
+    stages, wanted = [], goal.wanted
     for neuron in neurons:
-        fired = fires(neuron[None], inputs)[0]
+        fired = fires(neuron[None], goal.inputs)[0]
         counts = np.bincount(2 * wanted + (fired ^ wanted), minlength=4)
         stages.append(Stage(*counts.tolist()))
         wanted = wanted ^ fired
     return stages
-
-
-def narrowest(neuron: Integers, inputs: Integers) -> Integers:
-    """A neuron with the same output on every row, and the smallest weights that rounding finds."""
-    fired = fires(neuron[None], inputs)[0]
-    if fired.all() or not fired.any():
-        return np.append(np.zeros(inputs.shape[1], np.int64), int(fired[0]))
-    direction = neuron[:-1] * (inputs.min(axis=0) < inputs.max(axis=0))
-    largest = np.abs(direction).max()
-    above, below = inputs[fired].astype(np.float64), inputs[~fired].astype(np.float64)
-    size = 1.0
-    while size < largest:
-        sizes = size * 2 ** (np.arange(32) / 32)
-        candidates = np.round(np.outer(sizes, direction / largest))
-        lowest, highest = (candidates @ above.T).min(axis=1), (candidates @ below.T).max(axis=1)
-        for index in np.flatnonzero((lowest > highest) & (sizes < largest)):
-            rounded = np.append(candidates[index], -((lowest[index] + highest[index]) // 2)).astype(np.int64)
-            if (fires(rounded[None], inputs)[0] == fired).all():  # Past 2^53 the floats are only a guide.
-                return rounded
-        size *= 2
-    return neuron

@@ -6,12 +6,13 @@ A neuron is semicorrect if one of its sides holds rows of one kind only. Here th
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from perceptrix.cascade.chain import Bits, fires, narrowest
+from perceptrix.cascade.blocks import kernel
+from perceptrix.cascade.chain import Bits, Goal, output
+from perceptrix.cascade.narrowing import narrowest
 from perceptrix.cascade.network import Integers
-from perceptrix.progress import Progress, silent
+from perceptrix.progress import Progress
 
 DEFAULT_STEPS = 20_000  # Updates by the perceptron rule, for each stage and each kind of pure side.
 
@@ -34,28 +35,19 @@ WEIGHT_FORMATS = {
 }
 
 
-def learn_chain(
-    inputs: Integers,
-    wanted: Bits,
-    seed: int,
-    steps: int = DEFAULT_STEPS,
-    weight_format: str = "real",
-    progress: Progress = silent,
-) -> Integers:
-    """Neurons whose XOR is `wanted`, with the bias last in each. The rows must not contradict each other."""
-    search = _StageSearch(inputs, WEIGHT_FORMATS[weight_format], steps, np.random.default_rng(seed))
+def learn_chain(goal: Goal, seed: int, steps: int, weight_format: str, progress: Progress) -> Integers:
+    """Neurons whose XOR is what the goal wants, with the bias last in each."""
+    search = _StageSearch(goal.inputs, WEIGHT_FORMATS[weight_format], steps, np.random.default_rng(seed))
     neurons: list[Integers] = []
-    selector = wanted
+    selector = goal.wanted
     while selector.any():
         added = search.improve(selector, neurons[-1] if neurons else None)
         neurons += added
         selector = search.after(added, selector)
         progress("Adding neurons", len(neurons), None)
-    if not neurons:
-        return np.zeros((1, inputs.shape[1] + 1), np.int64)
     if search.format.discrete:
         return np.array(neurons)
-    return np.array([narrowest(neuron, inputs) for neuron in neurons])
+    return np.array([narrowest(neuron, goal) for neuron in neurons])
 
 
 class _StageSearch:
@@ -77,7 +69,7 @@ class _StageSearch:
 
     def after(self, neurons: list[Integers], selector: Bits) -> Bits:
         """Eq. 23: what is left for the rest of the chain."""
-        return selector ^ np.logical_xor.reduce(fires(np.array(neurons), self.inputs))
+        return selector ^ output(np.array(neurons), self.inputs)
 
     def improve(self, selector: Bits, previous: Integers | None) -> list[Integers]:
         """One stage, or two, that leave fewer errors than there are. This is why the learner ends."""
@@ -142,7 +134,7 @@ class _StageSearch:
         return best
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _constrained_pocket(
     columns: NDArray[np.float64],
     updates: NDArray[np.float64],

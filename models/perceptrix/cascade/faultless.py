@@ -1,10 +1,13 @@
 """What the learners `cpa` and `exact` share: from a table to chains that make no error on it."""
 
+import itertools
+
 import numpy as np
 from numpy.typing import NDArray
 
 from perceptrix.cascade import coding, cpa
-from perceptrix.cascade.chain import Bits, stage_log
+from perceptrix.cascade.chain import Goal, stage_log
+from perceptrix.cascade.exact import ChainSearch
 from perceptrix.cascade.network import Integers
 from perceptrix.cascade.outcome import LearningCurve, Outcome
 from perceptrix.cascade.quantiser import Quantiser
@@ -12,6 +15,9 @@ from perceptrix.cascade.truth_table import MAX_EXACT_ROWS, lossless_quantiser
 from perceptrix.errors import InputError
 from perceptrix.progress import Progress
 from perceptrix.validation import row_groups
+
+_MAX_TREE_CLASSES = 32
+_UNCERTAINTY = 2.0**-8  # Of a measurement, as a share of its range.
 
 
 class _Table:
@@ -29,12 +35,13 @@ class _Table:
         self.inputs, self.classes = inputs[distinct], classes[distinct]
         self.n_classes = int(classes.max()) + 1
 
-    def questions(self, code: Integers) -> list[tuple[Integers, Bits]]:
+    def goals(self, code: Integers) -> list[Goal]:
         """For each chain, the rows that it must get right and the bit wanted of it."""
-        return [(self.inputs[sides != 0], sides[sides != 0] > 0) for sides in code[self.classes].T]
+        noise = np.where(self.quantiser.scales == 1, 0.0, _UNCERTAINTY * 2**self.quantiser.bits)
+        return [Goal(self.inputs[sides != 0], sides[sides != 0] > 0, noise) for sides in code[self.classes].T]
 
     def outcome(self, chains: list[Integers], code: Integers, interrupted: bool = False) -> Outcome:
-        stages = [stage_log(c, *question) for c, question in zip(chains, self.questions(code), strict=True)]
+        stages = [stage_log(chain, goal) for chain, goal in zip(chains, self.goals(code), strict=True)]
         errors = [float(stage.errors) for log in stages for stage in log]
         curve = LearningCurve("Neurons", "Rows wrong", [n + 1.0 for n in range(len(errors))], errors)
         network = coding.assemble(self.quantiser.bits, chains, code)
@@ -54,8 +61,45 @@ def learn_cpa(
     table = _Table(features, classes, input_bits)
     code = coding.binary_code(table.n_classes)
     steps = effort or cpa.DEFAULT_STEPS
-    chains = [cpa.learn_chain(*q, seed, steps, weight_format, progress) for q in table.questions(code)]
+    chains = [cpa.learn_chain(goal, seed, steps, weight_format, progress) for goal in table.goals(code)]
     return table.outcome(chains, code)
 
 
-learn_exact = learn_cpa
+def learn_exact(
+    features: NDArray[np.float64],
+    classes: Integers,
+    seed: int,
+    effort: int | None,
+    input_bits: int | None,
+    progress: Progress,
+) -> Outcome:
+    """The fewest neurons that the joint search finds, in the better coding. Ctrl-C ends it early."""
+    table = _Table(features, classes, input_bits)
+    codes = [coding.binary_code(table.n_classes)]
+    if 2 < table.n_classes <= _MAX_TREE_CLASSES:
+        centres = [table.inputs[table.classes == number].mean(axis=0) for number in range(table.n_classes)]
+        codes.append(coding.tree_code(np.array(centres)))
+    searches = [
+        [ChainSearch(goal, seed, effort, share=1 / code.shape[1]) for goal in table.goals(code)]
+        for code in codes
+    ]
+
+    def shortest() -> int:
+        return int(np.argmin([sum(len(search.best) for search in chains) for chains in searches]))
+
+    interrupted = False
+    try:
+        for search in itertools.chain(*searches):
+            search.grow(progress)
+        for search in searches[shortest()]:
+            search.shrink(progress)
+            search.polish(progress)
+    except KeyboardInterrupt:
+        interrupted = True
+    winner = shortest()
+    try:
+        for search in searches[winner]:
+            search.narrow()
+    except KeyboardInterrupt:
+        interrupted = True
+    return table.outcome([search.best for search in searches[winner]], codes[winner], interrupted)

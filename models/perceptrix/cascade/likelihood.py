@@ -8,7 +8,7 @@ The last column of a block is all ones, and its weight, the bias, is not penalis
 import numpy as np
 from numba import njit
 
-from perceptrix.cascade.blocks import Floats, accumulate, kernel, project
+from perceptrix.cascade.blocks import Floats, accumulate, aligned, kernel, project
 
 f32 = np.float32
 
@@ -108,9 +108,8 @@ def loss_and_gradient(
     n_columns = blocks.shape[1]
     n_neurons = len(flat) // n_columns
     weights = flat.reshape(n_neurons, n_columns)
-    sums = np.empty((n_neurons, blocks.shape[2]), np.float32)
-    slopes = np.empty((n_neurons, blocks.shape[2]), np.float32)
-    running = np.empty(blocks.shape[2], np.float32)
+    scratch = aligned(2 * n_neurons + 1, blocks.shape[2])
+    sums, slopes, running = scratch[:n_neurons], scratch[n_neurons:-1], scratch[-1]
     gradient = np.empty((n_neurons, n_columns), np.float32)
     loss = 0.0
     for j in range(n_neurons):

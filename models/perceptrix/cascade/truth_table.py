@@ -12,7 +12,7 @@ from perceptrix.validation import Indices, row_groups
 MAX_EXACT_ROWS = 1 << 16
 
 _MAX_LEVELS = 16  # An integer column with more values than this is taken for a measurement.
-_MEASUREMENT_BITS = 8
+_MEASUREMENT_BITS = 10
 _WIDEST_UNCHANGED_BITS = 16
 
 
