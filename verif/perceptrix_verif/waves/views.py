@@ -33,7 +33,8 @@ VIEWS: dict[str, View] = {
     | {
         "Samples in": _stream("s_axis", ":float", user=True),
         "Results out": _stream("m_axis", ":float"),
-        "Control unit": "phase " + _inside("control", "intake.state forward.state sweep.state"),
+        "Control unit": "phase "
+        + _inside("control", "intake_pass.state forward_pass.state sweep_pass.state"),
         "Lane 0": _inside(_LANE, "word:float factor_a:float factor_b:float product:float sum:float"),
         "Activation": _inside("scalar.activation", "x:float result:float"),
         "Status": "rate_schedule.rate:float flags learned rejected",
