@@ -46,7 +46,7 @@ class TrainOptions:
         Option(help="Cascade: auto (default) generalises; exact and the paper's cpa get every row right."),
     ] = None
     effort: Annotated[
-        int | None, Option(min=1, metavar="STEPS", help="Cascade: how long an exact search goes on.")
+        int | None, Option(min=1, metavar="STEPS", help="Cascade: how long each search goes on.")
     ] = None
     input_bits: Annotated[
         int | None, Option(metavar="N", help="Cascade: the width of each input. Default: chosen.")
