@@ -26,17 +26,18 @@ exclude_also =
 """
 
 
-def report_vhdl(cache: Path) -> float:
+def vhdl_is_covered(cache: Path) -> bool:
     run = total = 0
-    for path, lines in line_coverage.lines_run(cache, library_files()).items():
+    found = line_coverage.lines_run(cache, library_files())
+    for path, lines in found.items():
         missed = sorted(number for number, was_run in lines.items() if not was_run)
-        if not lines:
-            sys.exit(f"No test simulates {path.name}.")
         if missed:
             print(f"{path.relative_to(rtl_root())}: never ran {', '.join(map(str, missed))}")
         run, total = run + len(lines) - len(missed), total + len(lines)
-    print(f"VHDL: {run} of {total} lines, {run / total:.1%}", flush=True)
-    return 100 * run / total
+    if unused := [path.name for path in library_files() if path not in found]:
+        print(f"No test simulates {', '.join(unused)}")
+    print(f"VHDL: {run} of {total} lines, {run / max(total, 1):.1%}", flush=True)
+    return not unused and 100 * run >= VHDL_TARGET * total > 0
 
 
 def main() -> None:
@@ -47,12 +48,12 @@ def main() -> None:
         tests = Suite(Path.cwd(), environment | line_coverage.ENVIRONMENT).run(["-n", "auto", *sys.argv[1:]])
         if tests.status != PASSED:
             print(tests.log)
-        vhdl = report_vhdl(Path(folder))
+        vhdl = vhdl_is_covered(Path(folder))
         coverage = [sys.executable, "-m", "coverage"]
         subprocess.run([*coverage, "combine", "-q", f"--rcfile={settings}"], check=True)
         options = [f"--rcfile={settings}", "-m", "--skip-covered", f"--fail-under={PYTHON_TARGET}"]
         python = subprocess.run([*coverage, "report", *options])
-    sys.exit(tests.status != PASSED or vhdl < VHDL_TARGET or python.returncode != 0)
+    sys.exit(tests.status != PASSED or not vhdl or python.returncode != 0)
 
 
 if __name__ == "__main__":

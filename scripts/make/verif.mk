@@ -1,4 +1,4 @@
-.PHONY: waves regress coverage mutate
+.PHONY: waves regress coverage mutate bench-simulators gcc-back-end
 
 ifdef SEED
 export PERCEPTRIX_SEED = $(SEED)
@@ -9,12 +9,17 @@ waves: export PERCEPTRIX_TEST = $(TEST)
 waves: dev-tools ## Run TEST=FILE::NAME (or TEST=WORDS) again and open its waves; SEED=N
 	@$(BENCHMARK).replay "$$PERCEPTRIX_TEST"
 
-regress: dev-tools ## All tests, the long ones too, under SEEDS=10 seeds; CLUSTER=ADDRESS
+regress: gcc-back-end ## All tests, the long ones too, under SEEDS=10 seeds; CLUSTER=ADDRESS
 	$(BENCHMARK).regress $(SEED:%=--seed %) $(SEEDS:%=--seeds %) $(CLUSTER:%=--cluster %)
 
-coverage: dev-tools ## Measure which lines of the VHDL and the Python the tests run
-	@$(SETUP) ghdl-gcc
+coverage: gcc-back-end ## Measure which lines of the VHDL and the Python the tests run
 	$(BENCHMARK).lines
 
 mutate: dev-tools ## Plant COUNT=200 faults in the VHDL and count those caught; ONLY=PATH, DRAW=N, CLUSTER=ADDRESS
 	$(BENCHMARK).mutate $(COUNT:%=--count %) $(ONLY:%=--only %) $(DRAW:%=--draw %) $(CLUSTER:%=--cluster %)
+
+bench-simulators: dev-tools ## Time GHDL against the netlist
+	@$(BENCHMARK).simulators
+
+gcc-back-end: dev-tools
+	@$(SETUP) ghdl-gcc
