@@ -1,5 +1,6 @@
 """The `perceptrix` command: finds the commands, and turns errors into one line and an exit status."""
 
+import io
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -57,6 +58,8 @@ def _application() -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # The locale may lack a label's letters.
     try:
         status = _application()([*map(str, arguments)], prog_name="perceptrix", standalone_mode=False) or 0
     except typer.TyperException as error:

@@ -19,6 +19,8 @@ class Hints:
     header: bool | None = None
     names: Sequence[str] = ()  # Likely to be in it
     words: Sequence[str] = ()  # Known to be data
+    # The only rows with numbers in them that are headers; None if any may be one.
+    numbered: Sequence[list[str]] | None = None
 
 
 @dataclass(frozen=True)
@@ -124,14 +126,14 @@ def _choose_header(full: list[Record], start: int, numeric: list[int], hints: Hi
         return len(known & {*map(simplified, filled)}), len(filled) + sum(map(is_word, filled))
 
     first = full[start]
-    if merit(first)[0] or (hints.names and first.cells == list(hints.names)):
+    if merit(first)[0] or first.cells in (hints.numbered or ()):
         return first
     above = [record for record in full[:start] if 2 * sum(map(bool, record.cells)) > len(record.cells)]
     if above:
         return max(above, key=merit)
     if hints.header:
         return first
-    if {*first.cells} & {*hints.words}:
+    if {*first.cells} & {*hints.words} or (hints.numbered is not None and any(map(is_number, first.cells))):
         return None
     rows = [record.cells for record in full[start + 1 :]]
     return first if _reads_as_names(first.cells, rows, numeric) else None
@@ -158,7 +160,7 @@ def _reads_as_names(top: list[str], rows: list[list[str]], numeric: list[int]) -
         return False
     strangers = [top[i] not in columns[i] and "." not in top[i] for i in numbered]
     if values[0] in (0, 1) and max(steps) == 1:
-        return out_of_place or (len(rows) >= 8 and len(steps) >= 2 and any(strangers))
+        return out_of_place or (len(rows) >= 4 and len(steps) >= 2 and any(strangers))
     return out_of_place and len(steps) >= 2 and max(steps) <= 1.5 * min(steps)
 
 

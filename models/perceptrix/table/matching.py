@@ -17,6 +17,7 @@ from perceptrix.model import Model
 from perceptrix.table.labels import canonical
 from perceptrix.table.layout import Hints, simplified
 from perceptrix.table.missing import BLANKS
+from perceptrix.table.numbers import is_word
 from perceptrix.table.reader import Table, read_table
 
 Places = dict[int, int]  # From a position in the training table to one in this table
@@ -57,8 +58,9 @@ def _open(model: Model, path: str | PathLike[str]) -> tuple[Table, Places]:
     for column in encoding.columns:
         if isinstance(column, TextColumn):
             words += column.words
-    words = [word for word in words if not word.replace(".", "").isdecimal()]
-    table = read_table(path, Hints(names=encoding.names if encoding.has_header else (), words=words))
+    names = encoding.names if encoding.has_header else ()
+    headers = [[*names], [name for position, name in enumerate(names) if position not in encoding.targets]]
+    table = read_table(path, Hints(names=names, words=[*filter(is_word, words)], numbered=headers))
     if encoding.has_header and table.has_header:
         return table, _by_name(encoding, table)
     return _by_position(encoding, table)

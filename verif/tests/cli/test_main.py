@@ -107,3 +107,9 @@ def test_users_text_steers_neither_rich_nor_the_terminal(capsys, monkeypatch):
         progress("first", 1, None)
         progress("[/red] second", 1, 2)
     assert "[/red] second" in capsys.readouterr().err
+
+
+def test_a_locale_without_a_labels_letters(perceptrix):
+    Path("t.csv").write_text(TABLE.replace("low", "größe"), encoding="utf-8")
+    sys.stdout.reconfigure(encoding="ascii", errors="strict")
+    assert r"gr\xf6\xdfe" in perceptrix("train", "t.csv", "-o", "m.json", "--no-held-out").out

@@ -94,3 +94,10 @@ def test_examples_for_a_regression_with_several_outputs(save):
     model = Model.from_network(random_network([1, 2], 0, classifier=False))
     features, targets = read_examples(model, save("0.5,2,3\n1.5,4,5"))
     assert np.hstack([features, targets]).tolist() == [[0.5, 2, 3], [1.5, 4, 5]]
+
+
+def test_a_row_of_numbers_is_a_header_only_if_it_was_in_training(save):
+    rows = "0,1,2\n" + "5,6,7\n7,5,6\n" * 3
+    network = random_network([3, 2], 0)
+    assert len(read_features(Model.from_network(network), save(rows))) == 7
+    assert len(read_features(Model.from_network(network, names=["0", "1", "2"]), save(rows))) == 6
