@@ -16,16 +16,17 @@ from perceptrix.mlp.network import MlpNetwork
 from perceptrix.mlp.trainer import Task, Trainer
 from perceptrix.parallel import run_jobs
 from perceptrix.progress import Progress
-from perceptrix.validation import Split, folds, held_out_split, row_groups
+from perceptrix.validation import Indices, Split, folds, held_out_split, row_groups
 
 _RATES = (2.0**-1, 2.0**-3, 2.0**-5, 2.0**-7, 2.0**-9)
 _USUAL_FAN_IN = 64  # Wider layers take larger steps at the same rate, and get lower rates.
 _GROWTH = 1.5
 
+# The longest that one run may be
 _USUAL_EPOCHS = 1000
 _FEWEST_EPOCHS = 3
 _FEWEST_SAMPLES = 100_000
-_MOST_UPDATES = 1_000_000_000  # Of single weights, in one run
+_MOST_UPDATES = 1_000_000_000  # Of single weights
 _SAMPLE_COST = 300  # What a sample costs beside its weights, in updates
 
 _FOLDS = 5
@@ -35,10 +36,11 @@ _FEWEST_TEST_ROWS = 12
 _RESTARTS = 3
 
 _PATIENCE = 4  # Stages
-_OVERFITTED = 1.1  # Times the least error so far
-_PROGRESS = 0.98  # Likewise
-_LEARNED = 1e-4  # Times the error of a constant answer
-_CHANCE = 0.95  # Likewise. Above it nothing has been learned yet, and the rates cannot be told apart.
+_WORSE = 1.1  # The ratio of two errors that clearly differ
+_BETTER = 0.98  # The ratio to an earlier error that counts as progress
+# As shares of the error of a constant answer:
+_LEARNED = 1e-4
+_CHANCE = 0.95  # Above this nothing has been learned yet, and the rates cannot be told apart.
 _FAIR_TRIAL = 20_000  # Samples, before which no rate is dropped for being slow
 
 
@@ -61,93 +63,108 @@ class _Candidate:
         return min(self.errors)
 
     @property
-    def spent(self) -> bool:
-        recent = self.errors[-_PATIENCE:]
-        return recent[-1] == np.inf or min(recent) > _OVERFITTED * self.least_error
+    def overfitted(self) -> bool:
+        return min(self.errors[-_PATIENCE:]) > _WORSE * self.least_error
 
 
 def cautious_rate(network: MlpNetwork) -> float:
     """The rate for when there is nothing to choose by."""
-    return _rates(network)[2 if network.classifier else 3]
-
-
-def train(task: Task, rate: float | None, epochs: int | None, seed: int, progress: Progress) -> Trained:
-    """Train on all rows, after choosing whichever of `rate` and `epochs` is None."""
-    rows = np.arange(len(task.inputs))
-    rate_is_given = rate is not None
-    stages = _stages(epochs or _most_epochs(task))
-    if rate is None or epochs is None:
-        rate, seed, stages = _choose(task, rate, stages, epochs is None, seed, progress)
-    while True:
-        trainer = Trainer(task, rows, rate, seed, record=True)
-        for stage in stages:
-            trainer.advance(stage, progress, stages[-1])
-            if trainer.diverged:
-                break
-        network = trainer.network if rate_is_given else trainer.averaged
-        if not trainer.diverged and task.error(network, rows[:: 1 + len(rows) // _MOST_TEST_ROWS]) < np.inf:
-            return Trained(network, rate, trainer.curve)
-        if rate_is_given or rate < _RATES[-1] ** 3:
-            raise divergence(rate)
-        rate /= 4
+    return _rates(network)[2]
 
 
 def divergence(rate: float) -> InputError:
     return InputError(f"training diverges at a learning rate of {rate:g}: give a lower one")
 
 
-def _choose(
-    task: Task, rate: float | None, stages: list[int], may_stop: bool, seed: int, progress: Progress
-) -> tuple[float, int, list[int]]:
-    """The best rate, the seed of its weights, and the stages to train for."""
+def train(task: Task, rate: float | None, epochs: int | None, seed: int, progress: Progress) -> Trained:
+    """Train on all rows, after choosing whichever of `rate` and `epochs` is None."""
+    rows, stages = np.arange(len(task.inputs)), _stages(epochs or _most_epochs(task))
+    if rate is not None and epochs is not None:
+        return _run(task, rows, rate, seed, stages, False, progress)
+
     splits, seeds = _splits(task, seed), [seed]
     if not splits:
         # The rows themselves are the test, and the last run repeats the best one, so restarts pay.
-        rows = np.arange(len(task.inputs))
         splits, seeds = [(rows, rows)], [seed + restart for restart in range(_RESTARTS)]
     candidates = [
-        _Candidate(each, start, [Trainer(task, rows, each, start) for rows, _ in splits])
+        _Candidate(each, start, [Trainer(task, learn, each, start, rate is None) for learn, _ in splits])
         for each in (_rates(task.blank) if rate is None else [rate])
         for start in seeds
     ]
-    running, variance = candidates, task.variance
+    best, stage = _race(task, candidates, splits, stages, epochs is None, progress)
+    settings = best.rate, best.seed, stages[: stage + 1], rate is None, progress
+    trained = _run(task, rows, *settings)
+    # A run can stay on a plateau that its trials left. It then does worse on rows that it has seen than
+    # they did on rows that they had not, and one of them is the better network.
+    validated = best.least_error if epochs is None else best.errors[-1]
+    if np.mean([task.error(trained.network, test) for _, test in splits]) > _WORSE * validated:
+        runs = [trained, _run(task, splits[0][0], *settings)]
+        return min(runs, key=lambda run: task.error(run.network, _sample(rows)))
+    return trained
+
+
+def _run(
+    task: Task, rows: Indices, rate: float, seed: int, stages: list[int], chosen: bool, progress: Progress
+) -> Trained:
+    """A rate that was `chosen` here is lowered if it diverges, and its weights are averaged."""
+    while True:
+        trainer = Trainer(task, rows, rate, seed, averaging=chosen, record=True)
+        for stage in stages:
+            trainer.advance(stage, progress, stages[-1])
+        if trainer.error(_sample(rows)) < np.inf:
+            return Trained(trainer.result, rate, trainer.curve)
+        if not chosen or rate < _RATES[-1] ** 3:
+            raise divergence(rate)
+        rate /= 4
+
+
+def _race(
+    task: Task,
+    candidates: list[_Candidate],
+    splits: list[Split],
+    stages: list[int],
+    may_stop: bool,
+    progress: Progress,
+) -> tuple[_Candidate, int]:
+    """The best candidate, and the index of its best stage."""
+    running, chance_error = candidates, task.chance_error
     least: list[float] = []  # The least error of any, after each stage
-    title = "Choosing the rate and the epochs"
-    for stage in stages:
+    for epochs in stages:
+        progress("Choosing the rate and the epochs", epochs - 1, stages[-1])
         jobs = [job for candidate in running for job in zip(candidate.trainers, splits, strict=True)]
-        errors = list(run_jobs(partial(_judge, task, stage, rate is None), jobs))
-        for candidate, by_split in zip(running, np.reshape(errors, (len(running), -1)), strict=True):
-            candidate.errors.append(by_split.mean())
-        progress(title, stage, stages[-1])
-
-        running = [each for each in running if not (each.spent if may_stop else each.errors[-1] == np.inf)]
+        finished = iter(list(run_jobs(partial(_advance, epochs), jobs)))
+        for candidate in running:
+            outcomes = [next(finished) for _ in splits]
+            candidate.trainers = [trainer for trainer, _ in outcomes]  # Copies, if they ran on a cluster
+            candidate.errors.append(float(np.mean([error for _, error in outcomes])))
         least.append(min(each.least_error for each in candidates))
-        samples = stage * len(task.inputs)
-        if least[-1] < _CHANCE * variance and samples >= _FAIR_TRIAL:
-            if may_stop and len(least) > _PATIENCE and least[-1] > _PROGRESS * least[-1 - _PATIENCE]:
-                break
-            running = sorted(running, key=lambda each: each.errors[-1])[
-                : 3 if samples < 4 * _FAIR_TRIAL else 2
-            ]
-        if not running or (may_stop and least[-1] <= _LEARNED * variance):
+
+        running = [
+            each for each in running if each.errors[-1] < np.inf and not (may_stop and each.overfitted)
+        ]
+        running.sort(key=lambda each: each.errors[-1])
+        samples = epochs * len(task.inputs)
+        if least[-1] < _CHANCE * chance_error and samples >= _FAIR_TRIAL:
+            finalists = 3 if samples < 4 * _FAIR_TRIAL else 2
+            stalled = len(least) > _PATIENCE and least[-1] > _BETTER * least[-1 - _PATIENCE]
+            running = [] if may_stop and stalled else running[:finalists]
+        if not running or (may_stop and least[-1] <= _LEARNED * chance_error):
             break
-    progress(title, stages[-1], stages[-1])
 
-    if may_stop:
-        best = min(reversed(candidates), key=lambda each: each.least_error)
-        return best.rate, best.seed, stages[: int(np.argmin(best.errors)) + 1]
-    best = min(running, key=lambda each: each.errors[-1], default=candidates[-1])
-    return best.rate, best.seed, stages
+    if not may_stop:
+        return running[0] if running else candidates[-1], len(stages) - 1
+    best = min(reversed(candidates), key=lambda each: each.least_error)  # If all diverge, the lowest rate
+    return best, int(np.argmin(best.errors))
 
 
-def _judge(task: Task, epochs: int, averaged: bool, job: tuple[Trainer, Split]) -> float:
+def _advance(epochs: int, job: tuple[Trainer, Split]) -> tuple[Trainer, float]:
     trainer, (_, test_rows) = job
     trainer.advance(epochs)
-    return (
-        np.inf
-        if trainer.diverged
-        else task.error(trainer.averaged if averaged else trainer.network, test_rows)
-    )
+    return trainer, trainer.error(test_rows)
+
+
+def _sample(rows: Indices) -> Indices:
+    return rows[:: 1 + len(rows) // _MOST_TEST_ROWS]
 
 
 def _splits(task: Task, seed: int) -> list[Split]:
@@ -170,6 +187,8 @@ def _splits(task: Task, seed: int) -> list[Split]:
 
 def _rates(network: MlpNetwork) -> list[float]:
     halvings = max(0, round(np.log2(max(network.sizes[:-1]) / _USUAL_FAN_IN)))
+    if not network.classifier:  # A linear output overshoots where a sigmoid would only saturate.
+        halvings += 2
     return [rate / 2**halvings for rate in _RATES]
 
 

@@ -20,7 +20,7 @@ DIVERGED = 100.0
 _BATCH_CELLS = 1 << 18  # Rows are gathered in batches that stay in the processor's cache.
 _FEWEST_BATCH_ROWS = 200
 _SNAPSHOTS = 8  # Of the weights, for their mean over a stretch
-_GAINS = {Activation.SIGMOID: 2.0, Activation.PAPER: 2.0, Activation.TANH: 1.0, Activation.RELU: 1.0}
+_GAINS = {Activation.SIGMOID: 3.0, Activation.PAPER: 3.0, Activation.TANH: 1.0, Activation.RELU: 1.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +36,11 @@ class Task:
         return (self.inputs == self.inputs[0]).all(axis=0)
 
     @property
-    def variance(self) -> float:
-        """The error of the best constant answer."""
+    def chance_error(self) -> float:
+        """The `error` of the best constant answer."""
         if self.blank.classifier:
             shares = np.bincount(self.targets, minlength=self.blank.sizes[-1]) / len(self.targets)
-            return float(np.mean(shares * (1 - shares)))
+            return float(np.mean(shares * (1 - shares)) + 2 * (1 - shares.max()) / len(shares)) / 2
         return float(np.var(self.targets * self.blank.target_scaling[:, 0].astype(np.float64), axis=0).mean())
 
     @property
@@ -65,55 +65,69 @@ class Task:
         return network
 
     def error(self, network: MlpNetwork, rows: Indices) -> float:
-        """The mean squared error on these rows, in scaled units. For classes that is Brier's score."""
+        """The mean squared error on these rows, in scaled units.
+
+        A classifier's is the mean of that of its outputs, which is smooth, and of its decisions, which count.
+        """
         total = 0.0
         for start in range(0, len(rows), self.batch_rows):
             inputs, targets = self.batch(rows[start : start + self.batch_rows])
-            total += squared_errors(network, answer(network, inputs).values, targets).sum()
+            results = answer(network, inputs)
+            errors = squared_errors(network, results.values, targets)
+            if network.classifier:
+                decisions = one_hot(results.classes, targets.shape[1])
+                errors = (errors + squared_errors(network, decisions, targets)) / 2
+            total += errors.sum()
         return total / len(rows) if total < DIVERGED * len(rows) else np.inf
 
 
 class Trainer:
-    """One network on its way through the epochs."""
+    """One network on its way through the epochs.
 
-    def __init__(self, task: Task, rows: Indices, rate: float, seed: int, record: bool = False) -> None:
-        self._task, self._rows = task, rows
+    With `averaging`, `result` is the mean of the weights over the last `advance`, which lacks the jitter
+    of single updates. With `record`, `curve` gets each epoch's mean squared error.
+    """
+
+    def __init__(
+        self, task: Task, rows: Indices, rate: float, seed: int, averaging: bool, record: bool = False
+    ) -> None:
+        self._task, self._rows, self._averaging, self._record = task, rows, averaging, record
         self._rng = np.random.default_rng(seed)
-        self.network = task.start(rate, self._rng)
-        self.network.samples_per_iteration = len(rows) if self.network.decay else 0
-        self.averaged = self.network.copy()
-        """The mean of the weights over the last stretch, which lacks the jitter of single updates."""
-        self.epochs = 0
-        self.diverged = False
-        self._curve: list[float] | None = [] if record else None
+        self._network = task.start(rate, self._rng)
+        self._network.samples_per_iteration = len(rows) if self._network.decay else 0
+        self._epochs = 0
+        self._diverged = False
+        self.result = self._network
+        self.curve: list[float] = []
 
-    @property
-    def curve(self) -> list[float]:
-        """Each epoch's mean squared error, if recorded, with each row answered before it is learned."""
-        return self._curve or []
+    def error(self, rows: Indices) -> float:
+        """That of `result`, or infinity once training has diverged."""
+        return np.inf if self._diverged else self._task.error(self.result, rows)
 
     def advance(self, epochs: int, progress: Progress = silent, total: int | None = None) -> None:
         """Train until `epochs` are done."""
-        sums = [np.zeros(layer.shape) for layer in self.network.layers]
-        errors = np.zeros(epochs - self.epochs)
+        network = self._network
+        sums = [np.zeros(layer.shape) for layer in network.layers]
+        errors = np.zeros(epochs - self._epochs)
         samples = 0
-        for rows in self._batches(epochs - self.epochs):
+        for rows in self._batches(epochs - self._epochs):
             inputs, targets = self._task.batch(rows)
-            results = run(self.network, inputs, targets)
-            if results.overflow or results.rejected:
-                self.diverged = True
+            results = run(network, inputs, targets)
+            self._diverged |= bool(results.overflow or results.rejected)
+            if self._diverged:
                 return
-            if self._curve is not None:
+            if self._record:
                 epoch_of_row = np.arange(samples, samples + len(rows)) // len(self._rows)
-                np.add.at(errors, epoch_of_row, squared_errors(self.network, results.values, targets))
+                np.add.at(errors, epoch_of_row, squared_errors(network, results.values, targets))
             samples += len(rows)
-            for layer_sum, layer in zip(sums, self.network.layers, strict=True):
+            for layer_sum, layer in zip(sums, network.layers, strict=True):
                 layer_sum += layer * np.float64(len(rows))
-            progress("Training", self.epochs + samples // len(self._rows), total)
-        self.averaged = replace(self.network, layers=[(layer / samples).astype(np.float32) for layer in sums])
-        self.epochs = epochs
-        if self._curve is not None:
-            self._curve += (errors / len(self._rows)).tolist()
+            progress("Training", self._epochs + samples // len(self._rows), total)
+        self._epochs = epochs
+        if self._averaging:
+            self.result = replace(network, layers=[(layer / samples).astype(np.float32) for layer in sums])
+        if self._record:
+            self.curve += (errors / len(self._rows)).tolist()
 
     def _batches(self, epochs: int) -> Iterator[Indices]:
         """Shuffled epochs, joined or cut into batches."""

@@ -28,9 +28,7 @@ def mlp(kind=MLPClassifier, **options):
 
 
 def labels(model, rows):
-    """By way of the encoding, as the cells of a table go."""
-    features = [column.encode(values) for column, values in zip(model.encoding.columns, rows.T, strict=True)]
-    return list(model.predict(np.column_stack(features)))
+    return list(model.predict(rows))
 
 
 @pytest.fixture(params=["directly", "by skl2onnx"])

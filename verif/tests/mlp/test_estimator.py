@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 from sklearn.datasets import load_diabetes, load_iris, make_moons
-from sklearn.model_selection import GridSearchCV, train_test_split
+from sklearn.model_selection import GridSearchCV, cross_val_score, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
@@ -115,6 +115,11 @@ def test_regression_follows_curves_in_several_outputs():
     x = np.linspace(-3, 3, 200)[:, None]
     y = np.hstack([np.sin(x), 1000 + 50 * x**2])
     assert regressor().fit(x, y).score(x, y) > 0.995
+
+
+def test_a_straight_line_is_followed_closely_in_every_fold():
+    x = np.random.default_rng(0).random((100, 1))
+    assert cross_val_score(regressor(), x, 4 * x[:, 0], scoring="neg_root_mean_squared_error").min() > -0.05
 
 
 def test_a_constant_target_is_answered():
