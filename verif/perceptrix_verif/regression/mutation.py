@@ -3,6 +3,7 @@
 import random
 import re
 import shutil
+import signal
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -67,6 +68,8 @@ class Campaign:
             run = suite.run(["--exitfirst", *benches], self.baseline.cases[0].seed, self._patience(benches))
         if run.status == PASSED:
             return replace(verdict, compiles=True)
+        if -run.status in (signal.SIGXCPU, signal.SIGKILL, signal.SIGABRT):  # The netlist runs inside pytest.
+            return replace(verdict, compiles=True, caught_by="a simulation that never settled")
         if run.status != FAILED or not run.failures:
             raise ToolError(f"pytest broke down on {verdict.description}\n{tools.excerpt(run.log)}")
         first = run.failures[0]
@@ -76,7 +79,7 @@ class Campaign:
         """The benches that simulate a file: those of the smallest designs first, then the quickest."""
         seconds = {case.test: case.seconds for case in self.baseline.cases}
         users = {test: files for test, files in self.baseline.simulated_files().items() if name in files}
-        return sorted(users, key=lambda test: (len(users[test]), seconds[test]))
+        return sorted(users, key=lambda test: (len(users[test]), seconds.get(test, 0)))
 
     def _patience(self, benches: list[str]) -> int:
         """The CPU seconds after which a mutant is taken to have sent the simulator into an endless loop."""
