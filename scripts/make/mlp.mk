@@ -2,8 +2,8 @@
 
 paper: paper-mlp
 
-paper-mlp: dev-tools ## Regenerate the MLP paper's results, on the netlist
-	@$(BENCHMARK).paper_mlp
+paper-mlp: dev-tools ## Regenerate the MLP paper's results, on the netlist; PART=NAME
+	@$(BENCHMARK).paper_mlp $(PART:%=--only %)
 
 accuracy-mlp: .venv/dev ## Compare the MLP's accuracy with scikit-learn's on the tables in DATA=DIR
 	@$(BENCHMARK).mlp_accuracy "$(DATA)"

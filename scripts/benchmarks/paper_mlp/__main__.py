@@ -1,5 +1,6 @@
 """Prints the MLP paper's results beside ours, as Markdown. Exits 1 if a row of Table I is missed."""
 
+import argparse
 import sys
 from pathlib import Path
 from typing import Any
@@ -36,14 +37,14 @@ def judged(experiment: Experiment) -> Outcome:
     return on_netlist(experiment, experiment.judged_seed())
 
 
-def table_one() -> bool:
+def table_one() -> None:
     experiments = [Experiment(row, loss) for row in TABLE_ONE for loss in LOSSES]
     outcomes = list(run_jobs(judged, experiments))
     errors = [largest_error(outcome.outputs) for outcome in outcomes]
     met = [error <= experiment.allowed_error for error, experiment in zip(errors, experiments, strict=True)]
     cells = [f"{error:.1f}" + ("" if good else " (MISSED)") for error, good in zip(errors, met, strict=True)]
     table(
-        f"Table I: the largest error in %, of {len(SEEDS)} seeds. Each run shown was made on the netlist.",
+        f"Table I: the largest error in %, of {len(SEEDS)} seeds. Each was trained on the netlist.",
         [
             *("Network", "Iterations", "Paper"),
             f"Squared error, rate {RATES[Loss.SQUARED_ERROR]:g}: median seed",
@@ -77,7 +78,8 @@ def table_one() -> bool:
             for name, pair in longest.items()
         ],
     )
-    return all(met)
+    if not all(met):
+        sys.exit("a row of Table I is missed")
 
 
 def figures() -> None:
@@ -102,11 +104,10 @@ def equations() -> None:
 
     def cell(experiment: Experiment) -> str:
         errors = experiment.errors()
-        error = largest_error(on_netlist(experiment, SEEDS[np.argsort(errors)[len(SEEDS) // 2]]).outputs)
-        return f"{error:.1f} ({np.count_nonzero(errors > STUCK)})"
+        return f"{np.median(errors):.1f} ({np.count_nonzero(errors > STUCK)})"
 
     table(
-        f"Eq. 7 and Eq. 9: the median seed's error in %, on the netlist (and the seeds above {STUCK}%).",
+        f"Eq. 7 and Eq. 9: the median seed's error in %, in the golden model (and the seeds above {STUCK}%).",
         [
             "",
             *(
@@ -115,7 +116,7 @@ def equations() -> None:
             ),
         ],
         [
-            [name, *run_jobs(cell, [Experiment(each, loss, settings) for each, loss in cases])]
+            [name, *(cell(Experiment(each, loss, settings)) for each, loss in cases)]
             for name, settings in variants.items()
         ],
     )
@@ -132,16 +133,19 @@ def stand_alone() -> None:
     print(*(f"    {line}" for line in boot.text.splitlines()), sep="\n")
 
 
-def main() -> int:
-    met = table_one()
-    figures()
-    equations()
-    stand_alone()
+def curves() -> None:
     CURVES.parent.mkdir(parents=True, exist_ok=True)
     learning_curves(CURVES)
-    print(f"\nEvery output and weight equalled the golden model's. Learning curves: {CURVES}.")
-    return 0 if met else 1
+    print(f"\nThe learning curves are in {CURVES}")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (table_one, figures, equations, stand_alone, curves)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append")
+    for name in parser.parse_args().only or parts:
+        parts[name]()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
