@@ -1,14 +1,17 @@
--- The sum of shifted and signed copies of the inputs: a pipelined tree of adders, each half a tree itself.
+-- The sum of shifted and signed copies of the inputs: a pipelined tree of adders.
 --
--- The sign and the shift of the first term are taken out of the sum, and left for the parent to apply. So
--- nothing is ever negated or padded with zeros: a node adds or subtracts only the bits in which its halves
--- overlap, and is no wider than its sum can be.
+-- A node holds the sum of a run of terms, with the sign and the shift of the first left for its parent to
+-- apply. So nothing is ever negated or padded with zeros: a node adds or subtracts only the bits in which
+-- its halves overlap, and is no wider than its sum can be.
+--
+-- The tree is flat and not a recursive entity, because GHDL 2.0 loses the 1,024th module of a netlist.
 
 library ieee;
   use ieee.std_logic_1164.all;
   use ieee.numeric_std.all;
 
 library work;
+  use work.px_cascade_pkg.all;
   use work.px_digits_pkg.all;
 
 entity px_add_tree is
@@ -28,90 +31,81 @@ end entity px_add_tree;
 
 architecture rtl of px_add_tree is
 
-  constant FIRST : term := TERMS(TERMS'low);
+  constant COUNT : positive := TERMS'length;
+
+  -- The width of the node that covers `span` terms from `first`, or as many as there are
+  function node_width (first : natural; span : positive) return positive is
+  begin
+    return tree_width(TERMS(first to minimum(first + span, COUNT) - 1), INPUT_BITS);
+  end function node_width;
+
+  -- A parent reads no more of a node than its own width, so synthesis drops the rest.
+  type node_vector is array (0 to level_start(COUNT, LATENCY)) of signed(sum'range);
+
+  signal nodes : node_vector;
 
 begin
 
-  node : if LATENCY = 0 generate
-
-    sum <= signed(inputs((FIRST.input + 1) * INPUT_BITS - 1 downto FIRST.input * INPUT_BITS));
-
-  else generate
-
-    -- Filling the lower half first leaves the fewest registers that only wait.
-    constant SPLIT     : natural     := TERMS'low + minimum(2 ** (LATENCY - 1), TERMS'length);
-    constant LOW_TERMS : term_vector := TERMS(TERMS'low to SPLIT - 1);
-
-    signal low : signed(tree_width(LOW_TERMS, INPUT_BITS) - 1 downto 0);
-
+  leaves : for i in 0 to COUNT - 1 generate
+    constant AT : natural := TERMS(i).input * INPUT_BITS;
   begin
+    nodes(i) <= resize(signed(inputs(AT + INPUT_BITS - 1 downto AT)), sum'length);
+  end generate leaves;
 
-    low_half : entity work.px_add_tree
-      generic map (
-        INPUT_COUNT => INPUT_COUNT,
-        INPUT_BITS  => INPUT_BITS,
-        TERMS       => LOW_TERMS,
-        LATENCY     => LATENCY - 1
-      )
-      port map (
-        clk    => clk,
-        enable => enable,
-        inputs => inputs,
-        sum    => low
-      );
+  levels : for level in 1 to LATENCY generate
 
-    join : if SPLIT > TERMS'high generate
-
-      hold : process (clk) is
-      begin
-        if rising_edge(clk) then
-          if enable = '1' then
-            sum <= low;
-          end if;
-        end if;
-      end process hold;
-
-    else generate
-
-      constant HIGH_TERMS : term_vector := TERMS(SPLIT to TERMS'high);
-      constant OFFSET     : natural     := TERMS(SPLIT).shift - FIRST.shift;
-
-      signal high : signed(tree_width(HIGH_TERMS, INPUT_BITS) - 1 downto 0);
-
+    each_node : for i in 0 to level_size(COUNT, level) - 1 generate
+      constant HALF     : positive := 2 ** (level - 1);
+      constant FIRST    : natural  := 2 * i * HALF;
+      constant SPLIT    : natural  := FIRST + HALF;
+      constant CHILD    : natural  := level_start(COUNT, level - 1) + 2 * i;
+      constant SELF     : natural  := level_start(COUNT, level) + i;
+      constant BITS     : positive := node_width(FIRST, 2 * HALF);
+      constant LOW_BITS : positive := node_width(FIRST, HALF);
     begin
 
-      high_half : entity work.px_add_tree
-        generic map (
-          INPUT_COUNT => INPUT_COUNT,
-          INPUT_BITS  => INPUT_BITS,
-          TERMS       => HIGH_TERMS,
-          LATENCY     => LATENCY - 1
-        )
-        port map (
-          clk    => clk,
-          enable => enable,
-          inputs => inputs,
-          sum    => high
-        );
+      join : if SPLIT >= COUNT generate
 
-      add : process (clk) is
-        variable total : signed(sum'range);
-      begin
-        if rising_edge(clk) then
-          if enable = '1' then
-            total := resize(low, total'length);
-            if TERMS(SPLIT).sign = FIRST.sign then
-              total(total'high downto OFFSET) := total(total'high downto OFFSET) + high;
-            else
-              total(total'high downto OFFSET) := total(total'high downto OFFSET) - high;
+        hold : process (clk) is
+        begin
+          if rising_edge(clk) then
+            if enable = '1' then
+              nodes(SELF) <= nodes(CHILD);
             end if;
-            sum <= total;
           end if;
-        end if;
-      end process add;
+        end process hold;
 
-    end generate join;
+      else generate
 
-  end generate node;
+        constant HIGH_BITS : positive := node_width(SPLIT, HALF);
+        constant OFFSET    : natural  := TERMS(SPLIT).shift - TERMS(FIRST).shift;
+
+      begin
+
+        add : process (clk) is
+          variable total : signed(BITS - 1 downto 0);
+          variable high  : signed(HIGH_BITS - 1 downto 0);
+        begin
+          if rising_edge(clk) then
+            if enable = '1' then
+              total := resize(nodes(CHILD)(LOW_BITS - 1 downto 0), BITS);
+              high  := nodes(CHILD + 1)(high'range);
+              if TERMS(SPLIT).sign = TERMS(FIRST).sign then
+                total(BITS - 1 downto OFFSET) := total(BITS - 1 downto OFFSET) + high;
+              else
+                total(BITS - 1 downto OFFSET) := total(BITS - 1 downto OFFSET) - high;
+              end if;
+              nodes(SELF) <= resize(total, sum'length);
+            end if;
+          end if;
+        end process add;
+
+      end generate join;
+
+    end generate each_node;
+
+  end generate levels;
+
+  sum <= nodes(nodes'high);
 
 end architecture rtl;

@@ -32,23 +32,9 @@ architecture rtl of px_argmax is
 
   type player_vector is array (natural range <>) of player;
 
-  function left_after (rounds : natural) return positive is
-  begin
-    return ceil_div(COUNT, 2 ** rounds);
-  end function left_after;
-
-  -- Where the winners of a round start in `players`, which lists the entrants and then each round's winners
-  function start_of (round : natural) return natural is
-  begin
-    if round = 0 then
-      return 0;
-    end if;
-    return start_of(round - 1) + left_after(round - 1);
-  end function start_of;
-
   constant ROUNDS : natural := tree_depth(COUNT);
 
-  signal players : player_vector(0 to start_of(ROUNDS));
+  signal players : player_vector(0 to level_start(COUNT, ROUNDS)); -- The entrants, then each round's winners
 
 begin
 
@@ -59,10 +45,11 @@ begin
 
   tournament : for round in 1 to ROUNDS generate
 
-    matches : for i in 0 to left_after(round) - 1 generate
-      constant LOWER  : natural := start_of(round - 1) + 2 * i;
-      constant HIGHER : natural := minimum(LOWER + 1, start_of(round) - 1); -- An odd one out meets itself.
-      constant WINNER : natural := start_of(round) + i;
+    -- An odd one out meets itself.
+    matches : for i in 0 to level_size(COUNT, round) - 1 generate
+      constant LOWER  : natural := level_start(COUNT, round - 1) + 2 * i;
+      constant HIGHER : natural := minimum(LOWER + 1, level_start(COUNT, round) - 1);
+      constant WINNER : natural := level_start(COUNT, round) + i;
     begin
 
       play : process (clk) is

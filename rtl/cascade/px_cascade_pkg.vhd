@@ -44,6 +44,11 @@ package px_cascade_pkg is
   -- How often `count` things must be paired off until one is left.
   function tree_depth (count : natural) return natural;
 
+  -- Such a tree is kept as one vector: the `count` leaves are level 0, and each level follows the last.
+  function level_size (count : positive; level : natural) return positive;
+
+  function level_start (count : positive; level : natural) return natural;
+
   function class_count (chain_lengths : integer_vector; code : integer_vector) return positive;
 
   function class_width (chain_lengths : integer_vector; code : integer_vector) return positive;
@@ -162,6 +167,19 @@ package body px_cascade_pkg is
     end if;
     return bits_for(count - 1);
   end function tree_depth;
+
+  function level_size (count : positive; level : natural) return positive is
+  begin
+    return ceil_div(count, 2 ** level);
+  end function level_size;
+
+  function level_start (count : positive; level : natural) return natural is
+  begin
+    if level = 0 then
+      return 0;
+    end if;
+    return level_start(count, level - 1) + level_size(count, level - 1);
+  end function level_start;
 
   function class_count (chain_lengths : integer_vector; code : integer_vector) return positive is
   begin

@@ -12,8 +12,7 @@ library work;
 
 package px_digits_pkg is
 
-  -- One digit of one weight: the term sign * x(input) * 2**shift. The sign is no boolean, because GHDL names
-  -- a module by the bytes of its generics, and a record of unequal fields has undefined bytes among them.
+  -- One digit of one weight: the term sign * x(input) * 2**shift.
   type term is record
     input : natural;
     shift : natural;
