@@ -77,8 +77,8 @@ def learn(
 
 def estimated_luts(input_bits: int, digits: float, used_inputs: float, neurons: int) -> float:
     """Roughly the parallel core: an adder a digit, and saturation for inputs that do not fill their bytes."""
-    saturation = input_bits + 1 if input_bits % 8 else 0
-    return (digits + 2 * neurons) * (input_bits + 5) + used_inputs * saturation
+    saturation = input_bits - 1 if input_bits % 8 else 0
+    return (digits + neurons) * (input_bits + 6.3) + used_inputs * saturation
 
 
 def _codes(table: Measurements) -> list[Integers | None]:

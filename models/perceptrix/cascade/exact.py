@@ -130,7 +130,7 @@ class ChainSearch:
 def _direction_without_ties(inputs: Integers, generator: np.random.Generator) -> Integers:
     reach = 1
     while True:
-        direction = generator.integers(-reach, reach + 1, inputs.shape[1])
+        direction = generator.integers(-reach, reach + 1, size=inputs.shape[1:])
         if len(np.unique(inputs @ direction)) == len(inputs):
             return direction
         reach = min(reach + 1 + reach // 4, 1 << 30)

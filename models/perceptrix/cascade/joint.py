@@ -18,6 +18,7 @@ f32 = np.float32
 
 _LEGS = 10  # An attempt sharpens in this many stages, or more if that keeps each one brief.
 _WORK_PER_LEG = 10**9
+_USUAL_ERRORS = 1 / 32  # The share of wrong rows at which urgency leaves the blame as it is.
 
 
 class Temper(NamedTuple):
@@ -26,18 +27,27 @@ class Temper(NamedTuple):
     sharpness: float  # h at unit distance from a boundary, for each neuron in the chain.
     sharpening: float  # The factor by which that grows in the course of the attempt.
     stride: float  # The length of a step, in units of h.
-    momentum: float
     blame: float  # What a wrong row's weight gains in a step.
-    fading: float
+    momentum: float
+    fading: float  # The share of its gains that a row's weight loses in a step.
     floor: float
+    urgency: float = 0  # The power by which blame rises as errors become few.
 
 
-TEMPERS = (
-    Temper(1.0, 1.5, 0.064, 0.93, 0.06, 0.008, 0.005),
-    Temper(0.86, 1.0, 0.1, 0.966, 0.14, 0.006, 0.007),
-    Temper(0.7, 1.0, 0.34, 0.993, 1.6, 0.017, 0.037),
-    Temper(4.0, 30.0, 0.05, 0.93, 0.1, 0.004, 0.005),
-)
+_RESTLESS = Temper(0.7, 1.0, 0.34, 1.6, 0.993, 0.017, 0.037)
+_BRISK = Temper(0.86, 1.0, 0.1, 0.14, 0.966, 0.006, 0.007)
+_STEADY = Temper(1.0, 1.5, 0.064, 0.06, 0.93, 0.008, 0.005)
+_HARDENING = Temper(0.87, 4.5, 0.066, 0.11, 0.9, 0.03, 0.0085, urgency=0.3)
+_FINE = Temper(4.0, 30.0, 0.04, 0.1, 0.93, 0.004, 0.005)  # For classes that lie very close together.
+
+
+def _turns(size: int) -> tuple[Temper, ...]:
+    """Short chains are best found by shaking, and long ones by slow hardening."""
+    if size <= 5:
+        return _BRISK, _RESTLESS, _STEADY, _FINE
+    if size <= 19:
+        return _HARDENING, _STEADY, _HARDENING, _BRISK if size <= 12 else _STEADY, _FINE
+    return (_HARDENING,) * 5 + (_STEADY, _FINE)
 
 
 @dataclass
@@ -68,7 +78,7 @@ class JointSearch:
 
     def attempt(self, size: int, steps: int, stop: Stop, number: int) -> tuple[int, Integers]:
         """The fewest errors that `size` neurons reached from a fresh start, and those neurons."""
-        temper = TEMPERS[number % len(TEMPERS)]
+        temper = _turns(size)[number % len(_turns(size))]
         weights = np.zeros((size, self.blocks.shape[1]), f32)
         generator = np.random.default_rng([self.seed, size, steps, number])
         weights[:, : self.n_weights] = generator.normal(size=(size, self.n_weights))
@@ -80,8 +90,9 @@ class JointSearch:
         for leg in range(legs):
             if fewest == 0 or stop.requested:
                 break
-            sharpness = temper.sharpness * size * temper.sharpening ** ((leg + 0.5) / legs - 0.5)
-            settings = np.array([sharpness, temper.stride / sharpness, *temper[3:]], f32)
+            sharpness, ramp = temper.sharpness * size, temper.sharpening ** ((leg + 0.5) / legs - 0.5)
+            stride = temper.stride / (sharpness * ramp**0.5)
+            settings = np.array([sharpness * ramp, stride, temper.blame * ramp, *temper[4:]], f32)
             fewest = _climb(
                 weights, velocity, blames, self.blocks, self.signs, settings, steps // legs, fewest, best
             )
@@ -104,6 +115,8 @@ def _climb(
     best: Floats,
 ) -> int:
     """Take steps in place. Weights that beat `fewest` errors go to `best`. Returns the new fewest."""
+    sharpness, stride, usual_blame, momentum, fading, floor, urgency = settings
+    blame = usual_blame
     size, n_columns = weights.shape
     scratch = aligned(2 * size + 1, blocks.shape[2])
     sums, slopes, running = scratch[:size], scratch[size:-1], scratch[-1]
@@ -115,7 +128,7 @@ def _climb(
         errors = 0
         for b in range(len(blocks)):
             project(weights, blocks[b], sums)
-            errors += _blame(sums, signs[b], blames[b], settings, slopes, running)
+            errors += _blame(sums, signs[b], blames[b], sharpness, blame, fading, floor, slopes, running)
             accumulate(slopes, blocks[b], gradient)
         if errors < fewest:
             fewest = errors
@@ -124,16 +137,25 @@ def _climb(
                     best[j, i] = weights[j, i]
             if errors == 0:
                 break
-        _turn(weights, velocity, gradient, settings[1], settings[2])
+        if urgency:
+            blame = usual_blame * f32(signs.size * _USUAL_ERRORS / errors) ** urgency
+        _turn(weights, velocity, gradient, stride, momentum)
     return fewest
 
 
 @kernel
 def _blame(
-    sums: Floats, signs: Floats, blames: Floats, settings: Floats, slopes: Floats, running: Floats
+    sums: Floats,
+    signs: Floats,
+    blames: Floats,
+    sharpness: f32,
+    blame: f32,
+    fading: f32,
+    floor: f32,
+    slopes: Floats,
+    running: Floats,
 ) -> int:
     """Count a block's errors, reweigh its rows, and leave in `slopes` the derivative by each sum."""
-    sharpness, blame, kept, floor = settings[0], settings[3], f32(1) - settings[4], f32(1) + settings[5]
     size, n_rows = sums.shape
     for row in range(n_rows):
         running[row] = signs[row]
@@ -148,8 +170,8 @@ def _blame(
     for row in range(n_rows):
         wrong = abs(signs[row]) if running[row] <= 0 else f32(0)  # Padding has no sign.
         errors += wrong
-        blames[row] = f32(1) + (blames[row] - f32(1)) * kept + blame * wrong
-        running[row] = blames[row] / (floor + running[row])
+        blames[row] = f32(1) + (blames[row] - f32(1)) * (f32(1) - fading) + blame * wrong
+        running[row] = blames[row] / (f32(1) + floor + running[row])
     # The product of all the other t is that of those before, times that of those after.
     for j in range(size - 1, -1, -1):
         for row in range(n_rows):
@@ -159,9 +181,7 @@ def _blame(
 
 
 @kernel
-def _turn(
-    weights: Floats, velocity: Floats, gradient: Floats, stride: np.float32, momentum: np.float32
-) -> None:
+def _turn(weights: Floats, velocity: Floats, gradient: Floats, stride: f32, momentum: f32) -> None:
     """Push each neuron equally hard along the unit sphere."""
     size, n_columns = weights.shape
     for j in range(size):

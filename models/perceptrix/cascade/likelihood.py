@@ -2,7 +2,8 @@
 
 A soft chain is 1 with probability (1 - prod(-tanh(h/2))) / 2: the XOR of neurons that each fire with
 probability sigmoid(h). One such neuron is logistic regression. Rivals, one neuron a class, use the softmax.
-The last column of a block is all ones, and its weight, the bias, is not penalised.
+The last column of a block is all ones, and its weight, the bias, is not penalised. Any other weight that
+is exactly zero has been pruned, and stays zero.
 """
 
 import numpy as np
@@ -123,6 +124,10 @@ def loss_and_gradient(
         else:
             loss += _chain_loss(sums, targets[b], counts[b], slopes, running)
         accumulate(slopes, blocks[b], gradient)
+    for j in range(n_neurons):
+        for i in range(n_columns - 1):
+            if weights[j, i] == 0:
+                gradient[j, i] = 0
     return loss, gradient.reshape(len(flat))
 
 

@@ -21,9 +21,13 @@ _STARTS = 16
 _CHAIN_PENALTY = 30.0  # Times the square of the weights per row: where the walk of the penalty starts.
 _PENALTY_RATIO = 3.0
 _PENALTY_RANGE = (1e-6, 1e4)
-_GAIN_PER_NEURON = 0.002  # In Brier score: about a fifth of a point of accuracy.
+_GAIN_PER_WEIGHT = (
+    0.0004  # The share of the rows that another neuron must put right, for each of its weights,
+)
+_GAIN_PER_NEURON = (0.002, 0.015)  # and the bounds on that.
+_HOPELESS = 1.2  # Pruning stops when the loss has risen by this factor.
 _GAIN_PER_PENALTY_STEP = 0.08  # In rows.
-_SIGNIFICANCE = 1.5  # Standard errors by which a longer chain must win.
+_SIGNIFICANCE = 1.75  # Standard errors by which a longer or sparser answer must win.
 _LARGE_CELLS = 50_000
 
 
@@ -100,38 +104,49 @@ class Selection:
         self.n_rows, self.n_columns = folds[0][0].rows.shape
 
     def rivals(self, n_classes: int) -> Answer:
-        return self._tune(
-            self._refit([np.zeros((n_classes, self.n_columns), np.float32)] * len(self.folds), 1.0)
-        )
+        return self._prune(self._linear(n_classes))
 
     def chains(self) -> tuple[Answer, list[Answer]]:
         """The shortest chain that no longer one clearly beats, and all that were tried."""
-        best = self.rivals(1)
+        best = self._linear(1)
         tried, failures = [best], 0
+        gain_per_neuron = self.total * np.clip(_GAIN_PER_WEIGHT * self.n_columns, *_GAIN_PER_NEURON)
         for size in _SIZES:
-            little_to_gain = best.loss <= self._required_gain(best, size)
-            if failures == _PATIENCE or little_to_gain or self._too_few_rows(size):
+            required = gain_per_neuron * (size - best.n_neurons)
+            too_few_rows = size > 2 and self.n_rows < _ROWS_PER_WEIGHT * size * self.n_columns
+            if failures == _PATIENCE or best.errors <= required or too_few_rows:
                 break
             penalty = float(np.clip(_CHAIN_PENALTY * (size * self.n_columns / self.n_rows) ** 2, 0.003, 0.3))
             grown = self._each_fold(partial(self._grow, tried[-1], size, penalty))
             tried.append(self._tune(self._validate(grown, penalty)))
-            if self._clearly_beats(tried[-1], best):
+            if self._clearly_beats(tried[-1], best, required):
                 best, failures = tried[-1], 0
             else:
                 failures += 1
-        return best, tried
+        return self._prune(best), tried
 
-    def _clearly_beats(self, longer: Answer, best: Answer) -> bool:
-        gains = best.losses - longer.losses
+    def _linear(self, n_neurons: int) -> Answer:
+        nearly_zero = np.full((n_neurons, self.n_columns), 1e-6, np.float32)
+        return self._tune(self._refit([nearly_zero] * len(self.folds), 1.0))
+
+    def _clearly_beats(self, challenger: Answer, holder: Answer, required: float) -> bool:
+        gains = holder.losses - challenger.losses
         noise = gains.std() * np.sqrt(len(gains) * self.repeats)
-        required = self._required_gain(best, longer.n_neurons)
-        return gains.sum() > max(_SIGNIFICANCE * noise, required) and best.errors - longer.errors > required
+        return gains.sum() > _SIGNIFICANCE * noise and holder.errors - challenger.errors > required
 
-    def _too_few_rows(self, size: int) -> bool:
-        return size > 2 and self.n_rows < _ROWS_PER_WEIGHT * size * self.n_columns
-
-    def _required_gain(self, best: Answer, size: int) -> float:
-        return _GAIN_PER_NEURON * self.total * (size - best.n_neurons)
+    def _prune(self, dense: Answer) -> Answer:
+        """Drop the smaller half of the weights, again and again. This pays where few columns matter."""
+        kept, weights = dense.n_neurons * (self.n_columns - 1), dense.weights
+        path: list[Answer] = []
+        while (kept := kept // 2) >= dense.n_neurons and dense.errors > 0:
+            path.append(self._refit([_largest(w, kept) for w in weights], min(dense.penalty, 1.0)))
+            weights = path[-1].weights
+            if path[-1].loss > _HOPELESS * min(answer.loss for answer in path):
+                break
+        if not path:
+            return dense
+        sparse = self._tune(min(path, key=lambda answer: answer.loss))
+        return sparse if self._clearly_beats(sparse, dense, self.repeats) else dense
 
     def _grow(self, shorter: Answer, size: int, penalty: float, fold: int) -> Floats:
         """The best of several short fits, half from nothing and half from the shorter chain, fitted fully."""
@@ -179,6 +194,14 @@ class Selection:
         if self.n_rows * self.n_columns < _LARGE_CELLS:
             return [function(fold) for fold in numbers]
         return list(run_jobs(function, numbers))
+
+
+def _largest(weights: Floats, count: int) -> Floats:
+    """With all but the `count` largest set to zero. The biases stay."""
+    sizes = np.abs(weights[:, :-1])
+    pruned = weights.copy()
+    pruned[:, :-1][sizes < np.sort(sizes, axis=None)[-count]] = 0
+    return pruned
 
 
 def _softmax(sums: NDArray) -> NDArray:
