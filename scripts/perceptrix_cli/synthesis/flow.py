@@ -25,7 +25,7 @@ _USAGE = re.compile(r"^Info:\s+(\w+):\s+(\d+)/\s*(\d+)\s+\d+%", re.MULTILINE)
 _CLOCK = re.compile(r"Max frequency for clock .*: ([\d.]+) MHz")
 _ARCS = re.compile(r"Info: Routing (\d+) arcs")
 _UNROUTED = re.compile(r"Info:[ \d]+\|[ \d]+\|[ \d]+\|\s*(\d+)\|")
-_CROWDED = re.compile(r"Unable to (?:place|find (?:a )?(?:legal )?placement)|Failed to expand region")
+_CROWDED = re.compile(r"ERROR: (Unable to (place|find .*placement)|Failed to expand|Routing design failed)")
 
 
 class Usage(NamedTuple):
@@ -86,7 +86,9 @@ def synthesise(
         log = _nextpnr(mapped, router, f"--seed={seed}", _Follower(f"{design.top}, seed {seed}", progress))
         if _CROWDED.search(text := log.read_text()):
             return replace(result, fits=False, log=log)
-        routed.append((float(_CLOCK.findall(text)[-1]), log))
+        if not (clocks := _CLOCK.findall(text)):
+            raise ToolError(f"{design.top} has no path from one register to another, so no clock rate")
+        routed.append((float(clocks[-1]), log))
     fmax_mhz, log = sorted(routed)[(len(routed) - 1) // 2]
     return replace(result, fits=True, fmax_mhz=fmax_mhz, log=log)
 
