@@ -121,6 +121,7 @@ def run(job: Job, waves: Path | None, timeout: float | None, progress: Progress,
     _require_libpython()
     # A failed `severity error` or PSL assertion would otherwise pass.
     options = ["--assert-level=error", "--ieee-asserts=disable-at-0", *job.design.generic_options()]
+    options.append("--max-stack-alloc=0")  # Functions that lay out weights need more than 128 KB.
     if waves:
         options.append(f"--fst={waves.resolve()}")
     if cycles:

@@ -15,6 +15,7 @@ from perceptrix_verif.netlist.verilog import top_module
 LIBRARY_FILE = "model.so"
 
 _VERILATE = ["verilator", "--cc", "--prefix", "Model", "--Mdir", ".", "-O3", "--output-split", "0"]
+_VERILATE += ["--output-split-cfuncs", "300"]  # g++ takes more than linear time over one huge function.
 _VERILATE += ["--x-assign", "0", "--x-initial", "unique", "--max-num-width", "100000000"]
 _VERILATE += ["-Wno-fatal", "-Wno-lint", "-Wno-style", "--default-language", "1364-2005"]
 

@@ -59,6 +59,12 @@ def test_an_edit_is_never_simulated_stale_whatever_the_folder_is_called(tmp_path
     assert [simulate(constant(folder, value), read_q) for value in (3, 4)] == [3, 4]
 
 
+def test_a_function_may_have_a_large_variable(tmp_path):
+    function = "function f return bit is variable v : integer_vector(1 to 99999); begin return '1'; end;"
+    design = constant(tmp_path, 1, f"process is {function} begin assert f = '1'; wait; end process;")
+    assert simulate(design, read_q) == 1
+
+
 def test_progress_arrives_and_a_stuck_run_is_stopped(tmp_path):
     async def scenario(bench):
         bench.progress("stuck", 1, None)
