@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import secrets
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -101,9 +102,11 @@ def _read_manifest(directory: Path) -> dict[str, str]:
 def _check_place(path: Path) -> None:
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is {'a folder' if path.is_dir() else 'a device'}, where a file must go")
-    for parent in path.parents:
-        if parent.exists() and not parent.is_dir():
-            raise InputError(f"{parent} is a file, where a folder must go")
+    nearest = next(parent for parent in path.parents if parent.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file, where a folder must go")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"{path} cannot be written: {nearest} is read-only")
 
 
 def _holds(path: Path, content: bytes) -> bool:

@@ -75,7 +75,8 @@ def measure(command: list[str], numba_cache: Path) -> Cost:
         start = time.perf_counter()
         environment = os.environ | {"NUMBA_CACHE_DIR": str(numba_cache)}
         process = subprocess.Popen(command, stdout=out, stderr=err, env=environment)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit(f"{command[3:]} failed:\n{Path('err.txt').read_text()}")
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)

@@ -36,7 +36,10 @@ def command(
     # Whatever can be refused is refused before the training that it would waste.
     hardware = Options(name, lanes, architecture, reloadable, quantiser)
     hardware.check(options.kind)
-    check_folder(directory, [FILE_LIST, MODEL_FILE, "README.md", report.REPORT_FILE])
+    top = (name or options.kind).lower()
+    check_folder(
+        directory, [FILE_LIST, MODEL_FILE, "README.md", report.REPORT_FILE, f"{top}.vhd", f"{top}_pkg.vhd"]
+    )
     dataset = training.read(table, options, as_json)
     for tool in ("ghdl", "verilator") if netlist else ("ghdl",):
         tools.find(tool)

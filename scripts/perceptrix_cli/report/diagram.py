@@ -61,7 +61,7 @@ def _mlp(model: Model, network: MlpNetwork) -> Diagram:
         nodes = {node: (x, top + 32 * row) for row, node in enumerate(shown[level])}
         if None in nodes:
             diagram.text(*nodes.pop(None), "⋮")
-        role = "inputs" if level == 0 else "out" if level == len(shown) - 1 else "hidden"
+        role = "inputs" if level == 0 else "outputs" if level == len(shown) - 1 else "hidden"
         diagram.text(x, 12, f"{network.sizes[level]:,} {role}")
         diagram.circles += nodes.values()
         places.append(nodes)

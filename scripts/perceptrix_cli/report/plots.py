@@ -69,6 +69,7 @@ def decision_regions(model: Model, dataset: Dataset) -> Regions | None:
     )
     x, y = rows[:, pair].T
     points = axes.scatter(x, y, c=targets, s=16, edgecolors="white", linewidths=0.4, **style)
+    points.set_rasterized(True)  # Vector dots would carry the rows' values to six digits.
     if not labels:
         figure.colorbar(points)
     x_name, y_name = (_axis_names(model)[feature] for feature in pair)
@@ -121,5 +122,5 @@ def _image(figure: Figure) -> str:
     svg = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "0"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+        figure.savefig(svg, format="svg", dpi=160, metadata={"Date": None, "Creator": None})
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
