@@ -1,0 +1,1 @@
+"""The results of the cascade paper, for its own learner and for the exact one."""
