@@ -11,6 +11,7 @@ from perceptrix.export import Options, export
 from perceptrix.mlp.network import random_network
 from perceptrix.model import Model
 from perceptrix_cli.main import main
+from perceptrix_cli.synthesis import summary
 from perceptrix_cli.synthesis.advice import advice
 from perceptrix_cli.synthesis.families import Family
 from perceptrix_cli.synthesis.flow import Synthesis, Usage
@@ -24,7 +25,7 @@ def cascade(directory, neurons, **options):
 
 
 def mlp(directory, lanes):
-    return export(Model.from_network(random_network((8, 8, 2), 0)), directory, Options(lanes=lanes))
+    return export(Model.from_network(random_network((2, 4, 2), 0)), directory, Options(lanes=lanes))
 
 
 def synth(capsys, folder, *options):
@@ -81,6 +82,17 @@ def test_a_folder_that_is_no_export_is_refused(tmp_path, capsys):
 def test_advice_for_an_mlp(tmp_path, lanes, usage, remedy):
     core = Synthesis(Family.ECP5, "a device", 0, 0, 0, 0, usage, fits=False)
     assert remedy in "\n".join(advice(mlp(tmp_path, lanes), core, {}))
+
+
+def test_an_mlp_takes_its_cycles_from_verify(tmp_path, capsys, monkeypatch):
+    """Routing an MLP takes minutes, so here its clock is given."""
+    routed = Synthesis(Family.ECP5, "a device", 1, 1, 1, 1, fits=True, fmax_mhz=100)
+    monkeypatch.setattr(summary, "synthesise", lambda *_: routed)
+    folder = mlp(tmp_path, 1)
+    results = synth(capsys, folder)
+    verified = folder.result("verify")
+    assert results["samples_per_second"] == 1e8 / verified["cycles_per_sample"]
+    assert results["training_samples_per_second"] == 1e8 / verified["cycles_per_training_sample"]
 
 
 @pytest.mark.regress
