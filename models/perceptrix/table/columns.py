@@ -94,7 +94,7 @@ def is_identifier(table: Table, position: int, values: Values, alone: bool) -> b
         return False
     if table.has_header or position > 0:
         counts_rows = distinct == rows and values.min() <= 1 and values.max() - values.min() == rows - 1
-        return bool(counts_rows and (position == 0 or rising == 1))
+        return bool(counts_rows and (position == 0 or rising == 1 or rows >= 20))
     # An unnamed first column: row numbers, perhaps shuffled or thinned out, or serial numbers.
     counts_rows = distinct == rows and values.max() <= 2 * rows
     return bool(counts_rows or (rising >= 0.7 and rows >= 20 and values.max() < _TIMESTAMP))

@@ -14,13 +14,14 @@ from perceptrix.table.records import Record
 
 @dataclass(frozen=True)
 class Hints:
-    """What the caller knows about the header."""
+    """What the caller knows about the table."""
 
     header: bool | None = None
     names: Sequence[str] = ()  # Likely to be in it
     words: Sequence[str] = ()  # Known to be data
     # The only rows with numbers in them that are headers; None if any may be one.
     numbered: Sequence[list[str]] | None = None
+    lone_numbers: bool = False  # Whether a row may be one number with a decimal comma
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,13 @@ def _open(model: Model, path: str | PathLike[str]) -> tuple[Table, Places]:
             words += column.words
     names = encoding.names if encoding.has_header else ()
     headers = [[*names], [name for position, name in enumerate(names) if position not in encoding.targets]]
-    table = read_table(path, Hints(names=names, words=[*filter(is_word, words)], numbered=headers))
+    hints = Hints(
+        names=names,
+        words=[*filter(is_word, words)],
+        numbered=headers,
+        lone_numbers=encoding.decimal_comma and len(encoding.columns) == 1,
+    )
+    table = read_table(path, hints)
     if encoding.has_header and table.has_header:
         return table, _by_name(encoding, table)
     return _by_position(encoding, table)

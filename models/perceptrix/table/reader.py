@@ -102,12 +102,12 @@ class Table:
 
 
 def read_table(path: str | PathLike[str], hints: Hints | None = None) -> Table:
-    path = Path(path)
+    path, hints = Path(path), hints or Hints()
     content = read_content(path)
     n_lines = content.count(b"\n") + (not content.endswith(b"\n"))
     if n_lines > MAX_LINES:
         raise InputError(f"{path} has more than the limit of {MAX_LINES:,} lines")
-    separator = find_separator(path, content)
+    separator = find_separator(path, content, hints.lone_numbers)
     records = split_records(path, content, separator)
     head = list(islice(records, _HEAD_ROWS // 10))
     if not head:
@@ -117,7 +117,6 @@ def read_table(path: str | PathLike[str], hints: Hints | None = None) -> Table:
     for what, count, limit in (("columns", width, MAX_COLUMNS), ("cells", width * n_lines, MAX_CELLS)):
         if count > limit:
             raise InputError(f"{path} has more than the limit of {limit:,} {what}")
-    hints = hints or Hints()
     layout = find_layout(path, head, hints)
 
     parsed = _parse_in_bulk(content, n_lines, separator, layout) if len(content) > _BULK_BYTES else None

@@ -12,6 +12,7 @@ import webencodings
 
 from perceptrix.errors import InputError
 from perceptrix.table.limits import MAX_BYTES, MAX_COLUMNS
+from perceptrix.table.numbers import is_number
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 
@@ -49,25 +50,41 @@ def read_content(path: Path) -> bytes:
     return content
 
 
-def find_separator(path: Path, content: bytes) -> str:
+def find_separator(path: Path, content: bytes, lone_numbers: bool) -> str:
+    """With `lone_numbers`, lines such as 1,5 are one column with a decimal comma."""
     lines = list(islice(filter(re.compile(r"[^\s,;|]").search, _lines(content)), _SAMPLE_LINES))
     if not lines:
         raise InputError(f"{path} is empty")
     if max(map(lines[-1].count, ",;\t|")) > 2 * MAX_COLUMNS or len(lines[-1].split()) > 10 * MAX_COLUMNS:
         raise InputError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns")
+    if lone_numbers and all(is_number(line.strip()) for line in lines[len(lines) // 2 :]):
+        return ";"
     # The later lines are the likeliest to be data, and a few thousand characters of them settle it.
     rows = max(2, _SAMPLE_CHARACTERS // len(lines[-1]))
     sample = "\n".join(re.sub(" +", " ", line).strip(" \n") for line in lines[-min(rows, 40) :])
     unquoted = re.sub(r'"[^"]*"', "0", sample)
     # A space beside another separator only pads it.
     unpadded = re.sub(r" ?([,;\t|]) ?", r"\1", unquoted)
-    present = [separator for separator in SEPARATORS if separator in unpadded]
+    present = _candidates(unpadded)
     if len(present) <= 1:
         return present[0] if present else ","
     import clevercsv
 
     dialect = clevercsv.Detector().detect(unpadded, delimiters=present, method="consistency")
     return (dialect and dialect.delimiter) or max(present, key=unpadded.count)
+
+
+def _candidates(sample: str) -> list[str]:
+    """The separators in a sample, less those that numbers rule out: CleverCSV favours many columns."""
+    if all("\t" in line for line in sample.split("\n")):
+        return ["\t"]
+    cells = {mark: re.split(f"[{mark}\n]", sample) for mark in SEPARATORS if mark in sample}
+    numbers = {mark: sum(map(is_number, cells[mark])) for mark in cells}
+    if any(all(is_number(cell) for cell in cells[mark] if "," in cell) for mark in cells if mark != ","):
+        cells.pop(",", None)  # Each comma is a decimal one.
+    if " " in cells and any(numbers[mark] >= numbers[" "] for mark in cells if mark != " "):
+        del cells[" "]
+    return [*cells]
 
 
 def split_records(path: Path, content: bytes, separator: str) -> Iterator[Record]:

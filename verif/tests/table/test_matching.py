@@ -101,3 +101,9 @@ def test_a_row_of_numbers_is_a_header_only_if_it_was_in_training(save):
     network = random_network([3, 2], 0)
     assert len(read_features(Model.from_network(network), save(rows))) == 7
     assert len(read_features(Model.from_network(network, names=["0", "1", "2"]), save(rows))) == 6
+
+
+def test_a_lone_decimal_comma_is_no_separator(save):
+    dataset = read_dataset(save("1,25;0\n1,75;1\n"))
+    model = Model(random_network([1, 2], 0), None, dataset.encoding, dataset.labels)
+    assert read_features(model, save("1,5\n2,1\n")).tolist() == [[1.5], [2.1]]

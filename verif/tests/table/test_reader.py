@@ -202,3 +202,19 @@ def test_any_label_comes_back_as_it_was_written(save, labels):
     text = io.StringIO()
     csv.writer(text).writerows([[*row[:3], label] for row, label in zip(ROWS, labels, strict=False)])
     assert read_table(save(CLEAN + text.getvalue())).columns[3][12:].to_list() == labels
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells"),
+    [
+        (",", ["1", "very dark red wine"]),
+        (",", ["2024-01-01 10:00:00", "0.5", '5" disk']),
+        (",", ["1", "2", "x;y"]),
+        (" ", ["5,1", "3,5", "a"]),
+        ("\t", ["a, b", "1"]),
+        (";", ["John Smith", "1,5"]),
+    ],
+)
+def test_other_separators_may_occur_inside_cells(save, separator, cells):
+    table = read_table(save((separator.join(cells) + "\n") * 5))
+    assert [column[0] for column in table.columns] == cells
