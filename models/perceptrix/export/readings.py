@@ -80,8 +80,10 @@ class FixedQuantiser:
     columns: tuple[Column, ...]
 
     def __call__(self, readings: Integers) -> Integers:
-        origins, gains, addends, shifts, _ = np.array(self.columns, object).T
-        levels = ((readings.astype(object) - origins) * gains + addends) >> shifts
+        largest = max((abs(c.gain) << self.format.bits) + abs(c.addend) for c in self.columns)
+        exact = np.int64 if largest < 1 << 63 else object  # Python's integers are slow, but never overflow.
+        origins, gains, addends, shifts, _ = np.array(self.columns, exact).T
+        levels = ((readings.astype(exact) - origins) * gains + addends) >> shifts
         limit = 1 << (self.bits - 1)
         return np.clip(levels, -limit, limit - 1).astype(np.int64)
 

@@ -1,4 +1,4 @@
--- One neuron of four 8-bit inputs and weights, plain or dual, with generics and ports that a bench can reach.
+-- A plain and a dual neuron of four 8-bit inputs, with generics and ports that a bench can reach.
 
 library ieee;
   use ieee.std_logic_1164.all;
@@ -9,7 +9,6 @@ library work;
 
 entity neuron_top is
   generic (
-    DUAL : boolean;
     W0   : integer;
     W1   : integer;
     W2   : integer;
@@ -17,14 +16,16 @@ entity neuron_top is
     BIAS : integer
   );
   port (
-    clk      : in    std_logic;
-    enable   : in    std_logic;
-    valid    : in    std_logic;
-    position : in    unsigned(1 downto 0);
-    x        : in    signed(7 downto 0);
-    sum      : out   signed(17 downto 0);
-    z        : out   std_logic;
-    z_dual   : out   std_logic
+    clk       : in    std_logic;
+    enable    : in    std_logic;
+    valid     : in    std_logic;
+    position  : in    unsigned(1 downto 0);
+    x         : in    signed(7 downto 0);
+    sum       : out   signed(17 downto 0);
+    z         : out   std_logic;
+    plain_sum : out   signed(17 downto 0);
+    plain_z   : out   std_logic;
+    z_dual    : out   std_logic
   );
 end entity neuron_top;
 
@@ -38,49 +39,43 @@ begin
 
   index <= to_integer(position);
 
-  kind : if DUAL generate
+  dual : entity work.px_dual_neuron
+    generic map (
+      INPUT_BITS  => 8,
+      WEIGHT_BITS => 8,
+      BIAS_BITS   => 8,
+      SUM_BITS    => sum'length,
+      WEIGHTS     => WEIGHTS,
+      BIAS        => to_signed(BIAS, number'length)
+    )
+    port map (
+      clk      => clk,
+      enable   => enable,
+      valid    => valid,
+      position => index,
+      x        => x,
+      sum      => sum,
+      z        => z,
+      z_dual   => z_dual
+    );
 
-    neuron : entity work.px_dual_neuron
-      generic map (
-        INPUT_BITS  => 8,
-        WEIGHT_BITS => 8,
-        BIAS_BITS   => 8,
-        SUM_BITS    => sum'length,
-        WEIGHTS     => WEIGHTS,
-        BIAS        => to_signed(BIAS, number'length)
-      )
-      port map (
-        clk      => clk,
-        enable   => enable,
-        valid    => valid,
-        position => index,
-        x        => x,
-        sum      => sum,
-        z        => z,
-        z_dual   => z_dual
-      );
-
-  else generate
-
-    neuron : entity work.px_neuron
-      generic map (
-        INPUT_BITS  => 8,
-        WEIGHT_BITS => 8,
-        BIAS_BITS   => 8,
-        SUM_BITS    => sum'length,
-        WEIGHTS     => WEIGHTS,
-        BIAS        => to_signed(BIAS, number'length)
-      )
-      port map (
-        clk      => clk,
-        enable   => enable,
-        valid    => valid,
-        position => index,
-        x        => x,
-        sum      => sum,
-        z        => z
-      );
-
-  end generate kind;
+  plain : entity work.px_neuron
+    generic map (
+      INPUT_BITS  => 8,
+      WEIGHT_BITS => 8,
+      BIAS_BITS   => 8,
+      SUM_BITS    => sum'length,
+      WEIGHTS     => WEIGHTS,
+      BIAS        => to_signed(BIAS, number'length)
+    )
+    port map (
+      clk      => clk,
+      enable   => enable,
+      valid    => valid,
+      position => index,
+      x        => x,
+      sum      => plain_sum,
+      z        => plain_z
+    );
 
 end architecture bench;

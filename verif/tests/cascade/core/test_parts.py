@@ -12,10 +12,8 @@ from perceptrix_verif import Design, check, cover, pack, simulate
 NEURONS = {"lowest": ([-128] * 4, 0), "tie": ([1, -1, 0, 0], 0), "mixed": ([127, -3, 64, -77], -128)}
 
 
-@pytest.mark.parametrize(
-    ("dual", "case"), [(False, "lowest"), (False, "mixed"), (True, "lowest"), (True, "tie")]
-)
-def test_neuron(rng, dual, case):
+@pytest.mark.parametrize("case", NEURONS)
+def test_plain_and_dual_neuron(rng, case):
     weights, bias = NEURONS[case]
     directed = [[-128] * 4, [127] * 4, [1, 1, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 2, 0], [0] * 4]
     samples = np.vstack([directed, rng.integers(-128, 128, (20, 4))])
@@ -37,11 +35,15 @@ def test_neuron(rng, dual, case):
                 await step(1, position, x)
             for _ in range(SERIAL_NEURON_LATENCY - 1):
                 await step(0, 0, -1)
-            check([bench["sum"], bench["z"]], [expected % 2**18, int(expected > 0)], f"{sample}: output")
-            if dual:
-                check([bench["z_dual"]], [int(expected <= 0)], f"{sample}: dual")
+            total, fires = expected % 2**18, int(expected > 0)
+            check([bench["plain_sum"], bench["plain_z"]], [total, fires], f"{sample}: plain output")
+            check(
+                [bench["sum"], bench["z"], bench["z_dual"]],
+                [total, fires, 1 - fires],
+                f"{sample}: dual output",
+            )
 
-    generics = {"DUAL": dual, "BIAS": bias} | {f"W{i}": weight for i, weight in enumerate(weights)}
+    generics = {"BIAS": bias} | {f"W{i}": weight for i, weight in enumerate(weights)}
     simulate(Design("neuron_top", generics, [Path(__file__).with_name("neuron_top.vhd")]), scenario)
     cover("cascade_neuron", sign=(np.sign(sums), [-1, 0, 1]))
 
