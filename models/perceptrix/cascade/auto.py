@@ -11,7 +11,7 @@ from perceptrix.cascade.measurements import Measurements
 from perceptrix.cascade.network import Integers
 from perceptrix.cascade.outcome import LearningCurve, Outcome
 from perceptrix.cascade.quantiser import Quantiser
-from perceptrix.cascade.rounding import Rounded, round_weights, signed_digits
+from perceptrix.cascade.rounding import round_weights, signed_digits
 from perceptrix.cascade.soft import DEFAULT_STEPS, Answer, Question, Selection
 from perceptrix.parallel import run_jobs
 from perceptrix.progress import Progress
@@ -19,7 +19,7 @@ from perceptrix.progress import Progress
 _PRICES = 2.5e-4 * 2.5 ** np.arange(-7, 1)  # Of a signed digit, in log-likelihood per row.
 _MAX_PAIRWISE_CLASSES = 16
 _MAX_TREE_CLASSES = 64
-_LEVEL_LOSS, _LEVEL_LOSS_RATIO = 0.001, 0.05
+_LEVEL_LOSS, _LEVEL_LOSS_RATIO = 0.001, 0.05  # In Brier score, and as a share of it. The lesser holds.
 _LEVEL_ERROR = 0.005  # Codings whose validation errors are this close are equally good.
 
 
@@ -28,7 +28,6 @@ class Part:
     """A chain, or all the rivals, as validation left it."""
 
     sides: Integers | None  # The chain's column of the code. None for rivals.
-    folds: list[tuple[Question, Question]]
     answer: Answer
     tried: list[Answer]
 
@@ -72,10 +71,10 @@ def learn(
         chains.append(chain)
         progress("Fitting all rows", len(chains), len(design.parts))
     network = coding.assemble(design.quantiser.bits, chains, design.code)
-    return Outcome(network, design.quantiser, _curve(design), stages=[])
+    return Outcome(network, design.quantiser, _curve(table, design), stages=[])
 
 
-def estimated_luts(input_bits: int, digits: float, used_inputs: float, neurons: int) -> float:
+def _estimated_luts(input_bits: int, digits: float, used_inputs: float, neurons: int) -> float:
     """Roughly the parallel core: an adder a digit, and saturation for inputs that do not fill their bytes."""
     saturation = input_bits - 1 if input_bits % 8 else 0
     return (digits + neurons) * (input_bits + 6.3) + used_inputs * saturation
@@ -104,9 +103,9 @@ def _select(table: Measurements, steps: int, seed: int, sides: Integers | None) 
     folds = [(table.question(sides, train), table.question(sides, test)) for train, test in table.folds]
     selection = Selection(folds, table.repeats, steps, seed)
     if sides is not None:
-        return Part(sides, folds, *selection.chains())
+        return Part(sides, *selection.chains())
     answer = selection.rivals(table.n_classes)
-    return Part(sides, folds, answer, [answer])
+    return Part(sides, answer, [answer])
 
 
 def _allowance(loss: float, total: float) -> float:
@@ -115,81 +114,68 @@ def _allowance(loss: float, total: float) -> float:
 
 
 def _design(table: Measurements, code: Integers | None, parts: list[Part]) -> Design:
-    total = sum(float(table.counts[test].sum()) for _, test in table.folds)
-    quantiser = _cheapest_quantiser(table, parts, total)
+    """Round each fold's answers at every price, and take the highest price at which accuracy is level."""
+    quantiser = _cheapest_quantiser(table, parts)
     losses, errors, areas = np.zeros((3, len(_PRICES)))
     for fold, (train, test) in enumerate(table.folds):
-        inputs = quantiser(table.features[test])
+        inputs, prices = quantiser(table.features[test]), _PRICES * table.counts[train].sum()
         by_part = []
         for part in parts:
-            seen, unseen = part.folds[fold]
-            prices = _PRICES * table.counts[train].sum()
-            by_part.append(_round(table, quantiser, seen, part.answer.weights[fold], part, prices))
-            own_inputs = inputs[table.takes_part(part.sides, test)]
-            losses += [_loss(unseen, rounded, own_inputs) for rounded in by_part[-1]]
+            seen, unseen = table.question(part.sides, train), table.question(part.sides, test)
+            weights, penalty = part.answer.weights[fold], part.answer.penalty
+            by_part.append(round_weights(seen, weights, penalty, *table.standardisation(quantiser), prices))
+            own_inputs = inputs[table.takes_part(part.sides, test)].astype(np.float64)
+            losses += [_loss(unseen, rounded.soft, own_inputs) for rounded in by_part[-1]]
         for price, chains in enumerate(zip(*by_part, strict=True)):
             network = coding.assemble(quantiser.bits, [chain.neurons for chain in chains], code)
             errors[price] += table.counts[test] @ (network.classify(inputs) != table.classes[test])
             digits, used = signed_digits(network.weights), network.weights.any(axis=0).sum()
-            areas[price] += estimated_luts(quantiser.bits, digits, used, network.n_neurons)
-    price = int(np.flatnonzero(losses <= losses.min() + _allowance(losses.min(), total))[-1])
+            areas[price] += _estimated_luts(quantiser.bits, digits, used, network.n_neurons)
+    price = int(np.flatnonzero(losses <= losses.min() + _allowance(losses.min(), table.validated))[-1])
     # Chains had more settings to choose from, which flatters them. They are charged two rows for that.
-    error = (errors[price] + 2 * table.repeats * (code is not None)) / total
+    error = (errors[price] + 2 * table.repeats * (code is not None)) / table.validated
     return Design(code, parts, quantiser, price, error, areas[price] / len(table.folds))
 
 
-def _cheapest_quantiser(table: Measurements, parts: list[Part], total: float) -> Quantiser:
-    neurons = sum(part.answer.n_neurons for part in parts)
-    unquantised = sum(part.answer.loss for part in parts)
+def _cheapest_quantiser(table: Measurements, parts: list[Part]) -> Quantiser:
     # The weights are not yet rounded. About half will keep a digit.
-    for bits in sorted(table.widths, key=lambda bits: estimated_luts(bits, max(1, neurons / 2), 1, 0)):
+    digits_per_input = max(1, sum(part.answer.n_neurons for part in parts) / 2)
+    unquantised = sum(part.answer.loss for part in parts)
+    for bits in sorted(table.widths, key=lambda bits: _estimated_luts(bits, digits_per_input, 1, 0)):
         quantiser = table.ranges.quantiser(bits)
         steps, zeros = table.standardisation(quantiser)
         loss = 0.0
         for fold, (_, test) in enumerate(table.folds):
             rows = quantiser(table.features[test]) * steps + zeros
             for part in parts:
-                weights = part.answer.weights[fold]
-                sums = weights[:, :-1] @ rows[table.takes_part(part.sides, test)].T + weights[:, -1:]
-                loss += part.folds[fold][1].losses(sums).sum()
-        if loss <= unquantised + _allowance(unquantised, total) / (8 if bits < 8 else 2):
+                own_rows = rows[table.takes_part(part.sides, test)]
+                loss += _loss(table.question(part.sides, test), part.answer.weights[fold], own_rows)
+        # Going below a byte saves little, so it may cost little.
+        if loss <= unquantised + _allowance(unquantised, table.validated) / (8 if bits < 8 else 2):
             return quantiser
     return table.ranges.quantiser(max(table.widths))
 
 
-def _round(
-    table: Measurements,
-    quantiser: Quantiser,
-    question: Question,
-    weights: NDArray,
-    part: Part,
-    prices: NDArray,
-) -> list[Rounded]:
-    return round_weights(question, weights, part.answer.penalty, *table.standardisation(quantiser), prices)
-
-
-def _loss(question: Question, rounded: Rounded, inputs: Integers) -> float:
-    return float(question.losses(rounded.soft[:, :-1] @ inputs.T + rounded.soft[:, -1:]).sum())
+def _loss(question: Question, neurons: NDArray, inputs: NDArray) -> float:
+    return float(question.losses(neurons[:, :-1] @ inputs.T + neurons[:, -1:]).sum())
 
 
 def _finish(table: Measurements, design: Design, steps: int, part: Part) -> Integers:
     """Fit the chosen setting to all the rows, from the best of the folds' answers, and round it."""
-    sample = table.question(part.sides, table.sample)
-    starts = part.answer.weights[:1] if part.sides is None else part.answer.weights
-    fits = [sample.fit(start, part.answer.penalty, steps) for start in starts]
-    weights = min(fits, key=lambda fit: fit[0])[1]
-    if len(table.sample) < len(table.features):
-        weights = table.whole_question(part.sides).fit(weights, part.answer.penalty, -(-steps // 4))[1]
-    total = float(table.counts[table.sample].sum())
-    options = _round(table, design.quantiser, sample, weights, part, _PRICES[: design.price + 1] * total)
-    return options[-1].neurons
+    sample, penalty = table.question(part.sides), part.answer.penalty
+    weights = min((sample.fit(start, penalty, steps) for start in part.answer.weights), key=lambda f: f[0])[1]
+    if not table.is_whole:
+        weights = table.whole_question(part.sides).fit(weights, penalty, -(-steps // 4))[1]
+    prices = _PRICES[[design.price]] * table.counts.sum()
+    return round_weights(sample, weights, penalty, *table.standardisation(design.quantiser), prices)[
+        0
+    ].neurons
 
 
-def _curve(design: Design) -> LearningCurve:
+def _curve(table: Measurements, design: Design) -> LearningCurve:
     """The validation loss as all chains grow together, each as far as it was tried."""
-    total = sum(float(test.counts.sum()) for part in design.parts for _, test in part.folds)
     longest = max(len(part.tried) for part in design.parts)
     points = [[part.tried[min(i, len(part.tried) - 1)] for part in design.parts] for i in range(longest)]
     sizes = [float(sum(answer.n_neurons for answer in answers)) for answers in points]
-    losses = [sum(answer.loss for answer in answers) / total for answers in points]
+    losses = [sum(answer.loss for answer in answers) / table.validated for answers in points]
     return LearningCurve("Neurons", "Validation loss (Brier score)", sizes, losses)

@@ -13,12 +13,12 @@ from perceptrix.parallel import run_jobs
 from perceptrix.progress import Progress
 
 # The default effort grows with the table, to some seconds for 256 rows and half a minute from 1,024 rows up.
-_STEPS_PER_ROW_SQUARED = 100
+_MOST_STEPS = 400  # For each row, and each neuron squared.
 _WORK_PER_ROW = 4 * 10**8
 _ROWS_AT_FULL_WORK = 1024
 
 _ATTEMPT_STEPS = 12  # For each row and neuron.
-_LEAST_ATTEMPTS = 4
+_LEAST_ATTEMPTS = 5
 _RIVALS = 8
 _GLANCE = 32  # While the size is still far off, it gets the effort divided by this.
 _LONGEST_POLISHED = 1000  # Nearly all of a longer chain is slices, whose weights are small already.
@@ -75,7 +75,7 @@ class ChainSearch:
             return self.effort
         n_rows = len(self.inputs)
         affordable = _WORK_PER_ROW * min(n_rows, _ROWS_AT_FULL_WORK) / self.joint.work_per_step(size)
-        return int(min(self.share * affordable, _STEPS_PER_ROW_SQUARED * max(n_rows, 16) ** 2))
+        return int(min(self.share * affordable, _MOST_STEPS * max(n_rows, 16) * size**2))
 
     def _try(self, size: int, steps: int, progress: Progress, enough: int = 1) -> list[Integers]:
         """Up to `enough` exact chains of at most this size. They count in order, whichever core is first."""

@@ -17,6 +17,7 @@ from perceptrix.progress import Progress
 from perceptrix.validation import row_groups
 
 _MAX_TREE_CLASSES = 32
+_PROMISING = 1.35  # A coding that is this much longer than the other, at a glance, may still overtake it.
 _UNCERTAINTY = 2.0**-8  # Of a measurement, as a share of its range.
 
 
@@ -84,19 +85,22 @@ def learn_exact(
         for code in codes
     ]
 
-    def shortest() -> int:
-        return int(np.argmin([sum(len(search.best) for search in chains) for chains in searches]))
+    def length(chains: list[ChainSearch]) -> int:
+        return sum(len(search.best) for search in chains)
 
     interrupted = False
     try:
         for search in itertools.chain(*searches):
             search.grow(progress)
-        for search in searches[shortest()]:
-            search.shrink(progress)
+        for chains in sorted(searches, key=length):
+            if length(chains) <= _PROMISING * min(map(length, searches)):
+                for search in chains:
+                    search.shrink(progress)
+        for search in min(searches, key=length):
             search.polish(progress)
     except KeyboardInterrupt:
         interrupted = True
-    winner = shortest()
+    winner = searches.index(min(searches, key=length))
     try:
         for search in searches[winner]:
             search.narrow()

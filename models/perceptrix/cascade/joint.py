@@ -37,7 +37,7 @@ class Temper(NamedTuple):
 _RESTLESS = Temper(0.7, 1.0, 0.34, 1.6, 0.993, 0.017, 0.037)
 _BRISK = Temper(0.86, 1.0, 0.1, 0.14, 0.966, 0.006, 0.007)
 _STEADY = Temper(1.0, 1.5, 0.064, 0.06, 0.93, 0.008, 0.005)
-_HARDENING = Temper(0.87, 4.5, 0.066, 0.11, 0.9, 0.03, 0.0085, urgency=0.3)
+_HARDENING = Temper(0.92, 3.6, 0.08, 0.13, 0.87, 0.03, 0.007, urgency=0.48)
 _FINE = Temper(4.0, 30.0, 0.04, 0.1, 0.93, 0.004, 0.005)  # For classes that lie very close together.
 
 
@@ -91,7 +91,7 @@ class JointSearch:
             if fewest == 0 or stop.requested:
                 break
             sharpness, ramp = temper.sharpness * size, temper.sharpening ** ((leg + 0.5) / legs - 0.5)
-            stride = temper.stride / (sharpness * ramp**0.5)
+            stride = temper.stride / (sharpness * ramp**0.75)
             settings = np.array([sharpness * ramp, stride, temper.blame * ramp, *temper[4:]], f32)
             fewest = _climb(
                 weights, velocity, blames, self.blocks, self.signs, settings, steps // legs, fewest, best

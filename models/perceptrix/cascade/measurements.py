@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptrix import validation
+from perceptrix.cascade.blocks import Floats
 from perceptrix.cascade.network import Integers
 from perceptrix.cascade.quantiser import ColumnRanges, Quantiser
 from perceptrix.cascade.soft import Question
@@ -19,51 +20,57 @@ _FOLDS = 5
 _REPEATED_ROWS = 1_600  # A small table is dealt into folds several times, to steady the choices.
 _MAX_REPEATS = 3
 _RARE = 0.1  # Together, the other classes count at least this much beside the commonest.
-_CHUNK_ROWS = 1 << 14
+_CHUNK_ROWS = 1 << 11
 
 
 class Measurements:
-    """`sample` and `folds` hold row numbers. A chain's `sides` are its column of the code."""
+    """`features`, `classes`, `counts` and `folds` are those of the sample on which settings are chosen.
+
+    A chain's `sides` are its column of the code. Rivals have None.
+    """
 
     def __init__(self, features: NDArray[np.float64], classes: Integers, bits: int | None, seed: int) -> None:
-        self.features, self.classes = features, classes
+        self._all_features, self._all_classes = features, classes
         sizes = np.bincount(classes)
         self.n_classes = len(sizes)
-        lift = np.maximum(1, _RARE * sizes.max() / (self.n_classes - 1) / sizes)
-        self._whole_counts = lift.astype(np.float32)[classes]
+        self._lift = np.maximum(1, _RARE * sizes.max() / (self.n_classes - 1) / sizes)
 
-        self.sample = _stratified_sample(classes, sizes, seed)
-        shares = sizes / np.bincount(classes[self.sample])
-        self.counts = (lift * shares * len(self.sample) / len(classes)).astype(np.float32)[classes]
-        sampled = features[self.sample]
+        sample = _stratified_sample(classes, sizes, seed)
+        self.is_whole = len(sample) == len(classes)
+        self.features, self.classes = features[sample], classes[sample]
+        stands_for = sizes / np.bincount(self.classes) * len(sample) / len(classes)
+        self.counts = (self._lift * stands_for).astype(np.float32)[self.classes]
         self.repeats = min(max(1, _REPEATED_ROWS // len(classes)), _MAX_REPEATS)
-        splits = [s for n in range(self.repeats) for s in _folds(sampled, classes[self.sample], seed + n)]
-        self.folds = [(self.sample[train], self.sample[test]) for train, test in splits]
+        self.folds = [s for n in range(self.repeats) for s in _folds(self.features, self.classes, seed + n)]
+        self.validated = sum(float(self.counts[test].sum()) for _, test in self.folds)
 
-        self.ranges = _robust_ranges(ColumnRanges.of(features), sampled, classes[self.sample], bits)
+        self.ranges = _robust_ranges(ColumnRanges.of(features), self.features, self.classes, bits)
         self.widths = [bits] if bits else _widths(self.ranges)
         # Working from the middle of the range keeps 1000.001 apart from 1000.002, and 1e300 finite.
         self._middle = self.ranges.low / 2 + self.ranges.high / 2
         half_span = self.ranges.high / 2 - self.ranges.low / 2
         self._half_span = np.where(half_span > 1e-300, half_span, 1.0)
-        within = self._within_range(sampled)
+        within = self._within_range(self.features)
         # A column that is nearly constant would otherwise be blown up, and its few odd rows learned by heart.
         self._mean, self._spread = within.mean(axis=0), np.maximum(within.std(axis=0), 0.25)
+        self._rows = self._standardised(self.features, np.arange(len(sample)))
 
     def takes_part(self, sides: Integers | None, rows: Indices) -> NDArray[np.bool_]:
-        return np.ones(len(rows), np.bool_) if sides is None else sides[self.classes[rows]] != 0
+        return _takes_part(sides, self.classes[rows])
 
-    def question(self, sides: Integers | None, rows: Indices) -> Question:
-        return self._question(sides, rows, self.counts)
+    def question(self, sides: Integers | None, rows: Indices | None = None) -> Question:
+        """On these rows of the sample, or on all of it."""
+        rows = np.arange(len(self.classes)) if rows is None else rows
+        rows = rows[self.takes_part(sides, rows)]
+        return _question(sides, self._rows[rows], self.classes[rows], self.counts[rows])
 
     def whole_question(self, sides: Integers | None) -> Question:
-        return self._question(sides, np.arange(len(self.classes)), self._whole_counts)
+        rows = np.flatnonzero(_takes_part(sides, self._all_classes))
+        classes = self._all_classes[rows]
+        return _question(sides, self._standardised(self._all_features, rows), classes, self._lift[classes])
 
-    def class_centres(self) -> NDArray[np.float32]:
-        everything = self.question(None, self.sample)
-        return np.array(
-            [everything.rows[everything.targets == c].mean(axis=0) for c in range(self.n_classes)]
-        )
+    def class_centres(self) -> Floats:
+        return np.array([self._rows[self.classes == number].mean(axis=0) for number in range(self.n_classes)])
 
     def standardisation(self, quantiser: Quantiser) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """(steps, zeros), such that a standardised value is zeros + steps * its quantised integer."""
@@ -73,14 +80,21 @@ class Measurements:
     def _within_range(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         return (values.clip(self.ranges.low, self.ranges.high) - self._middle) / self._half_span
 
-    def _question(self, sides: Integers | None, rows: Indices, counts: NDArray[np.float32]) -> Question:
-        rows = rows[self.takes_part(sides, rows)]
-        standardised = np.ones((len(rows), self.features.shape[1] + 1), np.float32)
+    def _standardised(self, features: NDArray[np.float64], rows: Indices) -> Floats:
+        standardised = np.ones((len(rows), features.shape[1] + 1), np.float32)
         for start in range(0, len(rows), _CHUNK_ROWS):
-            within = self._within_range(self.features[rows[start : start + _CHUNK_ROWS]])
+            within = self._within_range(features[rows[start : start + _CHUNK_ROWS]])
             standardised[start : start + _CHUNK_ROWS, :-1] = (within - self._mean) / self._spread
-        targets = self.classes[rows] if sides is None else (sides[self.classes[rows]] > 0).astype(np.intp)
-        return Question(standardised, targets, counts[rows], rivals=sides is None)
+        return standardised
+
+
+def _takes_part(sides: Integers | None, classes: Integers) -> NDArray[np.bool_]:
+    return np.ones(len(classes), np.bool_) if sides is None else sides[classes] != 0
+
+
+def _question(sides: Integers | None, rows: Floats, classes: Integers, counts: NDArray) -> Question:
+    targets = classes if sides is None else (sides[classes] > 0).astype(np.intp)
+    return Question(rows, targets, counts, rivals=sides is None)
 
 
 def _stratified_sample(classes: Integers, sizes: Indices, seed: int) -> Indices:

@@ -24,7 +24,7 @@ _RIVAL_RESOLUTION = 1 / 16  # Of a bias, in log-odds. A lone threshold needs non
 @dataclass(frozen=True, eq=False)
 class Rounded:
     neurons: Integers  # With the bias last.
-    soft: Floats  # The same neurons in log-odds, still on the integer inputs.
+    soft: Reals  # The same neurons in log-odds, still on the integer inputs.
 
 
 def signed_digits(weights: Integers) -> int:

@@ -1,6 +1,6 @@
 """A question put to soft neurons, and the size and penalty that answer it best on rows they have not seen."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -37,11 +37,8 @@ class Question:
 
     rows: Floats  # Standardised, with a last column of ones.
     targets: Indices
-    counts: Floats  # How many times each row counts.
+    counts: NDArray  # How many times each row counts.
     rivals: bool
-
-    def take(self, chosen: NDArray) -> "Question":
-        return Question(self.rows[chosen], self.targets[chosen], self.counts[chosen], self.rivals)
 
     def fit(self, start: Floats, penalty: float, steps: int) -> tuple[float, Floats]:
         """The loss and the weights that L-BFGS reaches from `start`."""
@@ -190,7 +187,7 @@ class Selection:
         return Answer(penalty, weights, losses, sum(test.errors(sums) for test, sums in results))
 
     def _each_fold(self, function: Callable[[int], Floats]) -> list[Floats]:
-        numbers: Iterable[int] = range(len(self.folds))
+        numbers = range(len(self.folds))
         if self.n_rows * self.n_columns < _LARGE_CELLS:
             return [function(fold) for fold in numbers]
         return list(run_jobs(function, numbers))

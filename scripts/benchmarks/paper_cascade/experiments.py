@@ -84,7 +84,8 @@ class Fits:
                 answers = fitted.predict(moved)
             else:
                 # The quantiser would round the noise away. The threshold lies between the sums 0 and 1.
-                answers = np.logical_xor.reduce(fitted.network_.sums(moved) > 0.5, axis=1)
+                sums = moved @ fitted.network_.weights.T + fitted.network_.biases
+                answers = np.logical_xor.reduce(sums > 0.5, axis=1)
             scores.append(np.mean(answers == labels))
         return 100 * float(np.mean(scores))
 

@@ -48,6 +48,6 @@ def _draw(
     (left, bottom), (right, top) = plane[0, 0], plane[-1, -1]
     axes.imshow(shaded, extent=(left, right, bottom, top), origin="lower", cmap="Blues", vmin=0, vmax=3.5)
     size = 40 if len(points) < 50 else 12
-    axes.scatter(*points[ones].T, s=size, marker="x", color="tab:red")
-    axes.scatter(*points[~ones].T, s=size, facecolors="none", edgecolors="black")
+    axes.scatter(points[ones, 0], points[ones, 1], s=size, marker="x", color="tab:red")
+    axes.scatter(points[~ones, 0], points[~ones, 1], s=size, facecolors="none", edgecolors="black")
     axes.set(title=title, xticks=[], yticks=[])
