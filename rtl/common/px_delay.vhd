@@ -29,7 +29,7 @@ architecture rtl of px_delay is
 
 begin
 
-  storage : if IN_MEMORY generate
+  in_ram : if IN_MEMORY generate
 
     signal oldest : unsigned(bits_for(CLOCKS - 1) - 1 downto 0) := (others => '0');
 
@@ -46,7 +46,9 @@ begin
       end if;
     end process ring;
 
-  else generate
+  end generate in_ram;
+
+  in_flip_flops : if not IN_MEMORY generate
 
     shift : process (clk) is
       variable words : words_t(1 to CLOCKS - 1) := (others => (others => '0'));
@@ -57,6 +59,6 @@ begin
       end if;
     end process shift;
 
-  end generate storage;
+  end generate in_flip_flops;
 
 end architecture rtl;

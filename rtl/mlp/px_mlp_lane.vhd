@@ -58,17 +58,17 @@ architecture rtl of px_mlp_lane is
   signal ending_deltas : boolean_vector(RING to STAGE_SUM);
   signal ending_terms  : boolean_vector(RING to STAGE_SUM);
 
-  signal address  : natural range CONTENTS'range := 0;
+  signal address  : index_t;
   signal word     : fp32_t;
-  signal delta    : fp32_t                       := FP32_ZERO;
-  signal factor_a : fp32_t                       := FP32_ZERO;
-  signal factor_b : fp32_t                       := FP32_ZERO;
+  signal delta    : fp32_t := FP32_ZERO;
+  signal factor_a : fp32_t := FP32_ZERO;
+  signal factor_b : fp32_t := FP32_ZERO;
   signal product  : fp32_t;
   signal waiting  : fp32_t;
   signal waited   : fp32_t;
-  signal addend_a : fp32_t                       := FP32_ZERO;
-  signal addend_b : fp32_t                       := FP32_ZERO;
-  signal last_sum : fp32_t                       := FP32_ZERO;
+  signal addend_a : fp32_t := FP32_ZERO;
+  signal addend_b : fp32_t := FP32_ZERO;
+  signal last_sum : fp32_t := FP32_ZERO;
   signal new_word : fp32_t;
 
 begin

@@ -69,7 +69,7 @@ architecture rtl of px_mlp_scalar is
   signal own_error     : boolean; -- Not the chain's
   signal write_error   : boolean;
   signal write_slope   : boolean;
-  signal error_address : natural range BLANK_NODES'range;
+  signal error_address : index_t;
   signal error_data    : fp32_t;
   signal chain_origin  : natural range BLANK_NODES'range;
   signal chain_node    : natural range BLANK_NODES'range;
