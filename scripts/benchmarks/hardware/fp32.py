@@ -13,10 +13,10 @@ PAIR = Design("multiply_add", sources=[Path(__file__).with_name("multiply_add.vh
 
 # The most LUTs and the fewest MHz
 BUDGETS = {
-    "px_fp32_mul": (450, 160),
-    "px_fp32_add": (520, 160),
-    "px_fp32_activation": (550, 150),
-    "px_fp32_div": (260, 180),
+    "px_fp32_mul": (430, 168),
+    "px_fp32_add": (525, 190),
+    "px_fp32_activation": (510, 160),
+    "px_fp32_div": (260, 200),
 }
 
 
@@ -36,7 +36,7 @@ def rows() -> Iterator[Row]:
         "`px_fp32_mul` into `px_fp32_add`",
         [
             Figure("MHz", pair.fmax_mhz or 0, at_least=175, budget=170),
-            Figure("LUTs", pair.luts, at_most=1050, budget=930),
+            Figure("LUTs", pair.luts, at_most=1050, budget=950),
             Figure("multipliers", pair.multipliers, at_most=inf, budget=4),
             Figure("cycles", simulate(PAIR, _latency), at_most=13, budget=13),
         ],
