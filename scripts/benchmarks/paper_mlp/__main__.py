@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.markdown import table
 from benchmarks.paper_mlp.experiments import (
     FIGURES_5_TO_14,
     FIGURES_15_TO_19,
@@ -26,11 +27,6 @@ from perceptrix.parallel import run_jobs
 CURVES = Path("build/paper/mlp-learning-curves.png")
 LOSSES = (Loss.SQUARED_ERROR, Loss.CROSS_ENTROPY)
 STUCK = 50  # An error, in %, that puts an output on the wrong side
-
-
-def table(title: str, header: list[Any], rows: list[list[Any]]) -> None:
-    lines = [header, ["---"] * len(header), *rows]
-    print(f"\n{title}\n", *(f"| {' | '.join(map(str, line))} |" for line in lines), sep="\n", flush=True)
 
 
 def judged(experiment: Experiment) -> Outcome:
