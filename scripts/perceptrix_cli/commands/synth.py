@@ -17,6 +17,9 @@ def command(
     seeds: Annotated[
         int, typer.Option(min=0, max=99, metavar="N", help="Take the median of N placements; 0 only counts.")
     ] = 1,
+    fixed_rate: Annotated[
+        bool, typer.Option("--fixed-rate", help="MLP: measure it without the decay of the learning rate.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Measure the area and the clock rate of an IP folder, with Yosys and nextpnr."""
@@ -27,7 +30,7 @@ def command(
 
     folder = IpFolder.open(directory)
     with progress_bars() as progress:
-        summary = measure(folder, family, range(1, seeds + 1), progress)
+        summary = measure(folder, family, range(1, seeds + 1), fixed_rate, progress)
     show_results(summary.results(), summary.text(), as_json)
     try:
         folder.store_result("synth", (folder.result("synth") or {}) | {family: summary.results()})

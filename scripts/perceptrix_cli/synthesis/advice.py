@@ -9,11 +9,11 @@ from perceptrix_cli.synthesis.flow import Synthesis
 _OVERHEAD = 2
 
 
-def advice(folder: IpFolder, core: Synthesis, parts: Mapping[str, Synthesis]) -> list[str]:
+def advice(folder: IpFolder, core: Synthesis, parts: Mapping[str, Synthesis], fixed_rate: bool) -> list[str]:
     """Lines for the user; none if all fits."""
     lines = []
     if core.fits is False:
-        remedies = _for_mlp(folder, core) if folder.kind == "mlp" else _for_cascade(folder)
+        remedies = _for_mlp(folder, core, fixed_rate) if folder.kind == "mlp" else _for_cascade(folder)
         lines += _explain(folder.name, core, remedies)
     for name, part in parts.items():
         if part.fits is False:
@@ -32,13 +32,15 @@ def _explain(what: str, result: Synthesis, remedies: list[str]) -> list[str]:
     return [f"{what} DOES NOT FIT: {reason}. You can", *(f"  - {remedy}" for remedy in remedies)]
 
 
-def _for_mlp(folder: IpFolder, core: Synthesis) -> list[str]:
+def _for_mlp(folder: IpFolder, core: Synthesis, fixed_rate: bool) -> list[str]:
     remedies = []
     if (lanes := folder.settings["lanes"]) > 1:
         # The rest of the core does not shrink with the lanes. It is about as large as _OVERHEAD of them.
         share = min((available / used for used, available in core.shortages.values()), default=0.9)
         fewer = max(int((lanes + _OVERHEAD) * share) - _OVERHEAD, 1)
         remedies.append(f"export with fewer lanes than {lanes}: try --lanes {fewer}")
+    if not fixed_rate and "logic cells" in core.shortages:
+        remedies.append("set the generic MAX_SAMPLES_PER_ITERATION to 0, which --fixed-rate measures")
     if lanes == 1 or "block RAMs" in core.shortages:
         remedies.append("train a network with fewer weights: a smaller --hidden, or --ignore some columns")
     return remedies

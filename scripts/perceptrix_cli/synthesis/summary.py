@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from perceptrix.errors import InputError
 from perceptrix.export.folder import IpFolder
+from perceptrix.mlp.network import MlpNetwork
 from perceptrix.progress import Progress
 from perceptrix_cli.synthesis.advice import advice
 from perceptrix_cli.synthesis.flow import Synthesis, synthesise
@@ -25,6 +27,7 @@ class Summary:
     core: Synthesis
     parts: Mapping[str, Synthesis]  # Stages that go in front of the core, and are not counted in it
     per_second: Mapping[str, float]
+    advice: list[str]
 
     @property
     def fits(self) -> bool:
@@ -39,7 +42,7 @@ class Summary:
             "samples_per_second": self.per_second.get("samples"),
             "training_samples_per_second": self.per_second.get("training samples"),
             "parts": {name: _figures(part) for name, part in self.parts.items()},
-            "advice": advice(self.folder, self.core, self.parts),
+            "advice": self.advice,
         }
 
     def text(self) -> str:
@@ -49,12 +52,21 @@ class Summary:
             lines += [f"Its {name}, in addition", *_lines(part)]
         if self.core.fits is None:
             lines.append("These are estimates from Yosys. The clock rate needs the vendor's tools.")
-        return "\n".join(lines + advice(self.folder, self.core, self.parts))
+        return "\n".join(lines + self.advice)
 
 
-def measure(folder: IpFolder, family: str, seeds: Sequence[int], progress: Progress) -> Summary:
+def measure(
+    folder: IpFolder, family: str, seeds: Sequence[int], fixed_rate: bool, progress: Progress
+) -> Summary:
     design = design_of(folder)
+    if fixed_rate:
+        network = folder.model().network
+        if not isinstance(network, MlpNetwork) or network.samples_per_iteration:
+            raise InputError("--fixed-rate needs an MLP whose learning rate does not decay")
+        design = replace(design, generics={"MAX_SAMPLES_PER_ITERATION": 0})
     core = synthesise(design, family, seeds, progress)
+    if fixed_rate:
+        core = replace(core, device=f"{core.device}, with MAX_SAMPLES_PER_ITERATION => 0")
     parts = {
         name: synthesise(replace(design, top=top), family, seeds, progress)
         for name, top in folder.settings.get("parts", {}).items()
@@ -64,7 +76,7 @@ def measure(folder: IpFolder, family: str, seeds: Sequence[int], progress: Progr
         hertz = 1e6 * min(result.fmax_mhz for result in (core, *parts.values()) if result.fmax_mhz)
         cycles = _cycles(folder, progress)
         per_second = {what: hertz / cycles[key] for key, what in _RATES.items() if cycles.get(key)}
-    return Summary(folder, core, parts, per_second)
+    return Summary(folder, core, parts, per_second, advice(folder, core, parts, fixed_rate))
 
 
 def _cycles(folder: IpFolder, progress: Progress) -> Mapping[str, Any]:

@@ -66,6 +66,11 @@ def test_a_core_that_does_not_fit_says_why_and_what_to_change(tmp_path, capsys):
     assert "MHz" not in text
 
 
+def test_a_cascade_has_no_rate_to_fix(tmp_path, capsys):
+    assert main(["synth", cascade(tmp_path, 1).path, "--fixed-rate"]) == 2
+    assert "needs an MLP" in capsys.readouterr().err
+
+
 def test_a_folder_that_is_no_export_is_refused(tmp_path, capsys):
     assert main(["synth", tmp_path]) == 2
     assert "not an IP folder" in capsys.readouterr().err
@@ -76,12 +81,13 @@ def test_a_folder_that_is_no_export_is_refused(tmp_path, capsys):
     [
         (64, {"multipliers": Usage(259, 156)}, "--lanes 37"),
         (1, {"block RAMs": Usage(300, 208)}, "smaller --hidden"),
+        (1, {"logic cells": Usage(5828, 5280)}, "--fixed-rate"),
         (4, {}, "too full"),
     ],
 )
 def test_advice_for_an_mlp(tmp_path, lanes, usage, remedy):
     core = Synthesis(Family.ECP5, "a device", 0, 0, 0, 0, usage, fits=False)
-    assert remedy in "\n".join(advice(mlp(tmp_path, lanes), core, {}))
+    assert remedy in "\n".join(advice(mlp(tmp_path, lanes), core, {}, fixed_rate=False))
 
 
 def test_an_mlp_takes_its_cycles_from_verify(tmp_path, capsys, monkeypatch):
@@ -98,7 +104,9 @@ def test_an_mlp_takes_its_cycles_from_verify(tmp_path, capsys, monkeypatch):
 @pytest.mark.regress
 def test_an_mlp_fits_the_ice40_once_the_advice_is_taken(tmp_path, capsys):
     assert main(["synth", mlp(tmp_path, 4).path, "--family", "ice40"]) == 1
-    folder = mlp(tmp_path, int(re.findall(r"--lanes (\d+)", capsys.readouterr().out)[0]))
-    results = synth(capsys, folder, "--family", "ice40")
+    text = capsys.readouterr().out
+    assert "--fixed-rate" in text
+    folder = mlp(tmp_path, int(re.findall(r"--lanes (\d+)", text)[0]))
+    results = synth(capsys, folder, "--family", "ice40", "--fixed-rate")
     cycles = folder.result("verify")["cycles_per_training_sample"]
     assert results["training_samples_per_second"] == pytest.approx(results["fmax_mhz"] * 1e6 / cycles)
