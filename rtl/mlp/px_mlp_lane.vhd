@@ -23,6 +23,8 @@ entity px_mlp_lane is
     rst     : in    std_logic;
     control : in    lane_control_t;
 
+    read_word : in    index_t; -- At stage 0, unless the chain asks for another
+
     -- STAGE_OPERANDS
     x     : in    fp32_t;
     y     : in    fp32_t;
@@ -94,7 +96,7 @@ begin
   begin
     if rising_edge(clk) then
       links   <= link_in & links(1 to links'high - 1);
-      address <= link_in.word when link_in.delta or link_in.term else control.word;
+      address <= link_in.word when link_in.delta or link_in.term else read_word;
 
       ends_here := leaving.last_lane = NUMBER;
 

@@ -39,8 +39,8 @@ architecture rtl of px_mlp_lanes is
 
   type links_t is array (natural range <>) of link_t;
 
-  signal control      : lane_control_t;
-  signal decoded      : lane_control_t;
+  signal control : lane_control_t;
+
   signal offers       : boolean_vector(lane_number_t);
   signal writes       : boolean_vector(lane_number_t);
   signal overflows    : boolean_vector(lane_number_t);
@@ -60,23 +60,22 @@ begin
     alias writing is ops(STAGE_WRITE - 1);
   begin
     if rising_edge(clk) then
-      decoded.word       <= 0;
-      decoded.scalar     <= reading.kind /= term and reading.kind /= update and reading.kind /= chain_term;
-      decoded.forward    <= reading.kind = term;
-      decoded.update     <= reading.kind = update;
-      decoded.load_delta <= reading.kind = load_delta;
+      control.scalar     <= reading.kind /= term and reading.kind /= update and reading.kind /= chain_term;
+      control.forward    <= reading.kind = term;
+      control.update     <= reading.kind = update;
+      control.load_delta <= reading.kind = load_delta;
 
-      decoded.add_product <= adding.kind /= blank and adding.kind /= fold and adding.kind /= store_net;
-      decoded.add_fold    <= adding.kind = fold;
-      decoded.add_net     <= adding.kind = store_net;
-      decoded.onto_ring   <= (adding.kind = term and not adding.first)
+      control.add_product <= adding.kind /= blank and adding.kind /= fold and adding.kind /= store_net;
+      control.add_fold    <= adding.kind = fold;
+      control.add_net     <= adding.kind = store_net;
+      control.onto_ring   <= (adding.kind = term and not adding.first)
                              or adding.kind = fold or adding.kind = store_net;
-      decoded.onto_weight <= adding.kind = update;
-      decoded.onto_chain  <= adding.kind /= term and adding.kind /= blank and adding.kind /= fold
+      control.onto_weight <= adding.kind = update;
+      control.onto_chain  <= adding.kind /= term and adding.kind /= blank and adding.kind /= fold
                              and adding.kind /= store_net and adding.kind /= update;
 
-      decoded.write_own  <= writing.kind = store_net or writing.kind = update;
-      decoded.write_word <= writing.word;
+      control.write_own  <= writing.kind = store_net or writing.kind = update;
+      control.write_word <= writing.word;
 
       for lane in lane_number_t loop
         offers(lane) <= (reading.kind = activate or reading.kind = fetch) and reading.lane = lane;
@@ -91,12 +90,6 @@ begin
       end loop;
     end if;
   end process decode;
-
-  assemble : process (all) is
-  begin
-    control      <= decoded;
-    control.word <= ops(0).word;
-  end process assemble;
 
   links(0) <= (ops(0).kind = chain_delta, ops(0).kind = chain_term, ops(0).word, ops(0).lane);
   sums(0)  <= FP32_ZERO;
@@ -114,6 +107,7 @@ begin
         clk         => clk,
         rst         => rst,
         control     => control,
+        read_word   => ops(0).word,
         x           => x,
         y           => y,
         z           => z,

@@ -98,8 +98,6 @@ package px_mlp_op_pkg is
 
   -- What all lanes are told. With nothing set, a lane works for the chain.
   type lane_control_t is record
-    -- Stage 0
-    word : index_t;
     -- STAGE_OPERANDS
     scalar     : boolean;
     forward    : boolean;
