@@ -1,6 +1,6 @@
 .PHONY: paper paper-mlp accuracy-mlp drift
 
-paper: paper-mlp
+paper: paper-mlp ## Regenerate the results of both papers
 
 paper-mlp: dev-tools ## Regenerate the MLP paper's results, on the netlist; PART=NAME
 	@$(BENCHMARK).paper_mlp $(PART:%=--only %)

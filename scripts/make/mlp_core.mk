@@ -1,5 +1,11 @@
-.PHONY: registers
+.PHONY: registers bench-lanes bench-largest
 
 registers: .venv/dev ## Regenerate the VHDL package of the MLP's register map
 	$(BIN)/python -c 'from perceptrix.mlp.register_views import *; print(vhdl_package(), end="")' \
 		> rtl/mlp/px_mlp_registers_pkg.vhd
+
+bench-lanes: dev-tools ## Measure the MLP core's clocks on 1 to 32 lanes
+	$(BENCHMARK).mlp_scaling lanes
+
+bench-largest: dev-tools ## Route the largest MLP core that an ECP5-85 holds (slow)
+	$(BENCHMARK).mlp_scaling largest
