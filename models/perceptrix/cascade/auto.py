@@ -17,6 +17,8 @@ from perceptrix.parallel import run_jobs
 from perceptrix.progress import Progress
 
 _PRICES = 2.5e-4 * 2.5 ** np.arange(-7, 1)  # Of a signed digit, in log-likelihood per row.
+_BYTE = 8
+_WORTHWHILE = 0.9  # Inputs narrower than a byte must bring the area down to this share.
 _MAX_PAIRWISE_CLASSES = 16
 _MAX_TREE_CLASSES = 64
 _LEVEL_LOSS, _LEVEL_LOSS_RATIO = 0.001, 0.05  # In Brier score, and as a share of it. The lesser holds.
@@ -76,7 +78,7 @@ def learn(
 
 def _estimated_luts(input_bits: int, digits: float, used_inputs: float, neurons: int) -> float:
     """Roughly the parallel core: an adder a digit, and saturation for inputs that do not fill their bytes."""
-    saturation = input_bits - 1 if input_bits % 8 else 0
+    saturation = input_bits - 1 if input_bits % _BYTE else 0
     return (digits + neurons) * (input_bits + 6.3) + used_inputs * saturation
 
 
@@ -141,7 +143,9 @@ def _cheapest_quantiser(table: Measurements, parts: list[Part]) -> Quantiser:
     # The weights are not yet rounded. About half will keep a digit.
     digits_per_input = max(1, sum(part.answer.n_neurons for part in parts) / 2)
     unquantised = sum(part.answer.loss for part in parts)
-    for bits in sorted(table.widths, key=lambda bits: _estimated_luts(bits, digits_per_input, 1, 0)):
+    areas = {bits: _estimated_luts(bits, digits_per_input, 1, 0) for bits in (*table.widths, _BYTE)}
+    worthwhile = [bits for bits in table.widths if bits >= _BYTE or areas[bits] < _WORTHWHILE * areas[_BYTE]]
+    for bits in sorted(worthwhile, key=areas.__getitem__):
         quantiser = table.ranges.quantiser(bits)
         steps, zeros = table.standardisation(quantiser)
         loss = 0.0
@@ -151,7 +155,7 @@ def _cheapest_quantiser(table: Measurements, parts: list[Part]) -> Quantiser:
                 own_rows = rows[table.takes_part(part.sides, test)]
                 loss += _loss(table.question(part.sides, test), part.answer.weights[fold], own_rows)
         # Going below a byte saves little, so it may cost little.
-        if loss <= unquantised + _allowance(unquantised, table.validated) / (8 if bits < 8 else 2):
+        if loss <= unquantised + _allowance(unquantised, table.validated) / (8 if bits < _BYTE else 2):
             return quantiser
     return table.ranges.quantiser(max(table.widths))
 

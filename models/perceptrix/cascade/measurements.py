@@ -18,7 +18,7 @@ _SAMPLE_ROWS = 20_000  # Settings are chosen on at most about this many rows.
 _VALIDATED_ROWS = 6_000  # No more folds are run than it takes to validate this many.
 _FOLDS = 5
 _REPEATED_ROWS = 1_600  # A small table is dealt into folds several times, to steady the choices.
-_MAX_REPEATS = 3
+_MAX_DEALS = 3
 _RARE = 0.1  # Together, the other classes count at least this much beside the commonest.
 _CHUNK_ROWS = 1 << 11
 
@@ -40,8 +40,7 @@ class Measurements:
         self.features, self.classes = features[sample], classes[sample]
         stands_for = sizes / np.bincount(self.classes) * len(sample) / len(classes)
         self.counts = (self._lift * stands_for).astype(np.float32)[self.classes]
-        self.repeats = min(max(1, _REPEATED_ROWS // len(classes)), _MAX_REPEATS)
-        self.folds = [s for n in range(self.repeats) for s in _folds(self.features, self.classes, seed + n)]
+        self.folds, self.repeats = _folds(self.features, self.classes, seed)
         self.validated = sum(float(self.counts[test].sum()) for _, test in self.folds)
 
         self.ranges = _robust_ranges(ColumnRanges.of(features), self.features, self.classes, bits)
@@ -107,16 +106,20 @@ def _stratified_sample(classes: Integers, sizes: Indices, seed: int) -> Indices:
     return np.flatnonzero(chosen)
 
 
-def _folds(features: NDArray[np.float64], classes: Integers, seed: int) -> list[Split]:
+def _folds(features: NDArray[np.float64], classes: Integers, seed: int) -> tuple[list[Split], float]:
+    """The folds, and how many times they validate each row. Its copies are no new evidence, so they count."""
     everything = np.arange(len(classes))
-    distinct = validation.row_groups(features).max() + 1
+    distinct = int(validation.row_groups(features).max()) + 1
     if count_combinations(features) <= 2 * distinct <= len(classes):
         # The table holds most of the rows that there can be, many times over: new rows will be repeats too.
-        features = everything[:, None].astype(np.float64)
-    folds = validation.folds(features, classes, _FOLDS, seed)
+        features, distinct = everything[:, None].astype(np.float64), len(classes)
+    deals = min(max(1, _REPEATED_ROWS // len(classes)), _MAX_DEALS)
+    folds = [
+        fold for deal in range(deals) for fold in validation.folds(features, classes, _FOLDS, seed + deal)
+    ]
     if len(classes) > _VALIDATED_ROWS:
         folds = folds[: -(-_FOLDS * _VALIDATED_ROWS // len(classes))]
-    return folds or [(everything, everything)]
+    return folds or [(everything, everything)], deals * len(classes) / distinct
 
 
 def _robust_ranges(

@@ -27,7 +27,8 @@ _GAIN_PER_WEIGHT = (
 _GAIN_PER_NEURON = (0.002, 0.015)  # and the bounds on that.
 _HOPELESS = 1.2  # Pruning stops when the loss has risen by this factor.
 _GAIN_PER_PENALTY_STEP = 0.08  # In rows.
-_SIGNIFICANCE = 1.75  # Standard errors by which a longer or sparser answer must win.
+_LEAD, _CLEAR_LEAD = 1.0, 2.0  # In standard errors.
+_LARGE_GAIN = 0.92  # A longer chain whose loss falls to this share needs only the smaller lead.
 _LARGE_CELLS = 50_000
 
 
@@ -95,7 +96,7 @@ class Answer:
 class Selection:
     """Cross-validates the answers to one question. `folds` holds pairs of training and validation rows."""
 
-    def __init__(self, folds: list[tuple[Question, Question]], repeats: int, steps: int, seed: int) -> None:
+    def __init__(self, folds: list[tuple[Question, Question]], repeats: float, steps: int, seed: int) -> None:
         self.folds, self.repeats, self.steps, self.seed = folds, repeats, steps, seed
         self.total = sum(float(test.counts.sum()) for _, test in folds)
         self.n_rows, self.n_columns = folds[0][0].rows.shape
@@ -116,7 +117,8 @@ class Selection:
             penalty = float(np.clip(_CHAIN_PENALTY * (size * self.n_columns / self.n_rows) ** 2, 0.003, 0.3))
             grown = self._each_fold(partial(self._grow, tried[-1], size, penalty))
             tried.append(self._tune(self._validate(grown, penalty)))
-            if self._clearly_beats(tried[-1], best, required):
+            needed_lead = _LEAD if tried[-1].loss < _LARGE_GAIN * best.loss else _CLEAR_LEAD
+            if self._lead(tried[-1], best) > needed_lead and best.errors - tried[-1].errors > required:
                 best, failures = tried[-1], 0
             else:
                 failures += 1
@@ -126,10 +128,10 @@ class Selection:
         nearly_zero = np.full((n_neurons, self.n_columns), 1e-6, np.float32)
         return self._tune(self._refit([nearly_zero] * len(self.folds), 1.0))
 
-    def _clearly_beats(self, challenger: Answer, holder: Answer, required: float) -> bool:
+    def _lead(self, challenger: Answer, holder: Answer) -> float:
+        """By how many standard errors the challenger's loss is lower."""
         gains = holder.losses - challenger.losses
-        noise = gains.std() * np.sqrt(len(gains) * self.repeats)
-        return gains.sum() > _SIGNIFICANCE * noise and holder.errors - challenger.errors > required
+        return float(gains.sum() / (gains.std() * np.sqrt(len(gains) * self.repeats) + 1e-30))
 
     def _prune(self, dense: Answer) -> Answer:
         """Drop the smaller half of the weights, again and again. This pays where few columns matter."""
@@ -143,7 +145,8 @@ class Selection:
         if not path:
             return dense
         sparse = self._tune(min(path, key=lambda answer: answer.loss))
-        return sparse if self._clearly_beats(sparse, dense, self.repeats) else dense
+        wins = self._lead(sparse, dense) > _CLEAR_LEAD and dense.errors - sparse.errors > self.repeats
+        return sparse if wins else dense
 
     def _grow(self, shorter: Answer, size: int, penalty: float, fold: int) -> Floats:
         """The best of several short fits, half from nothing and half from the shorter chain, fitted fully."""
@@ -174,8 +177,8 @@ class Selection:
             if best is not first:
                 break
         # A lighter penalty always looks better on easy data, by being surer. It has to be right more often.
-        only_surer = best.penalty < first.penalty and best.errors > first.errors - self.repeats
-        return first if only_surer else best
+        safer = best.penalty > first.penalty and self._lead(best, first) > _CLEAR_LEAD
+        return best if safer or first.errors - best.errors >= self.repeats else first
 
     def _refit(self, starts: list[Floats], penalty: float) -> Answer:
         fitted = self._each_fold(lambda fold: self.folds[fold][0].fit(starts[fold], penalty, self.steps)[1])
