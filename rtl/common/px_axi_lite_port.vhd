@@ -35,8 +35,8 @@ entity px_axi_lite_port is
     s_axil_rvalid  : out   std_logic;
     s_axil_rready  : in    std_logic;
 
-    request    : out   std_logic;
-    write      : out   std_logic;
+    request    : out   std_logic                                    := '0';
+    write      : out   std_logic                                    := '0';
     address    : out   std_logic_vector(ADDRESS_WIDTH - 3 downto 0) := (others => '0'); -- Of a word
     write_data : out   std_logic_vector(31 downto 0);
     done       : in    std_logic;

@@ -18,7 +18,7 @@ entity px_fp32_div is
     start  : in    std_logic;
     a      : in    fp32_t;
     b      : in    fp32_t;
-    done   : out   std_logic;
+    done   : out   std_logic := '0';
     result : out   fp32_t
   );
 end entity px_fp32_div;
@@ -29,7 +29,7 @@ architecture rtl of px_fp32_div is
 
   type state_t is (idle, rebias, whole_part, test, fraction_part, round);
 
-  signal state : state_t;
+  signal state : state_t := idle;
   signal steps : unsigned(4 downto 0);
 
   -- The dividend leaves at the top as the quotient, with its guard bit, enters at the bottom.

@@ -74,9 +74,9 @@ architecture rtl of px_mlp_control is
   signal serial_op     : op_t;
 
   -- Who issues, decoded from the phase while a pass is set up
-  signal by_forward : boolean;
-  signal by_sweep   : boolean;
-  signal by_serial  : boolean;
+  signal by_forward : boolean := false;
+  signal by_sweep   : boolean := false;
+  signal by_serial  : boolean := false;
 
   signal issued   : op_t;
   signal draining : natural range 0 to DRAIN;

@@ -32,7 +32,7 @@ architecture rtl of px_mlp_forward is
 
   type state_t is (idle, weights, bias, padding, folding);
 
-  signal state        : state_t;
+  signal state        : state_t := idle;
   signal second       : boolean; -- Whose turn it is
   signal turn         : natural range 0 to LAST_TURN;
   signal first_word   : natural range 0 to lane_words(LIMITS) - 1;

@@ -45,7 +45,7 @@ architecture rtl of px_mlp_host is
 
   type state_t is (idle, checking, claiming, acting, fetching, replying);
 
-  signal state      : state_t;
+  signal state      : state_t := idle;
   signal is_guarded : boolean;
   signal is_weight  : boolean;
   signal is_scaling : boolean;

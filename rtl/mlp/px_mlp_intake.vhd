@@ -17,7 +17,7 @@ entity px_mlp_intake is
     shape : in    shape_t;
 
     s_axis_tvalid : in    std_logic;
-    s_axis_tready : out   std_logic;
+    s_axis_tready : out   std_logic := '0';
     s_axis_tlast  : in    std_logic;
     s_axis_tuser  : in    std_logic;
 

@@ -42,7 +42,7 @@ architecture rtl of px_mlp_lanes is
   signal control : lane_control_t;
 
   signal offers       : boolean_vector(lane_number_t);
-  signal writes       : boolean_vector(lane_number_t);
+  signal writes       : boolean_vector(lane_number_t) := (others => false);
   signal overflows    : boolean_vector(lane_number_t);
   signal chain_starts : boolean_vector(lane_number_t);
   signal chain_valids : boolean_vector(lane_number_t);

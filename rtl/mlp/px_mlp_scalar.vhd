@@ -36,8 +36,8 @@ entity px_mlp_scalar is
     tainted : out   boolean;             -- This sample has met a NaN or an infinity
 
     -- A training sample has ended
-    learned  : out   boolean;
-    rejected : out   boolean;
+    learned  : out   boolean := false;
+    rejected : out   boolean := false;
 
     -- The register port: writes the entry ops(0).scaling, and reads it at STAGE_NODES
     write_scale : in    boolean;

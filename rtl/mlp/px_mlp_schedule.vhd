@@ -26,11 +26,11 @@ entity px_mlp_schedule is
 
     learned  : in    boolean;
     rejected : in    boolean;
-    due      : out   boolean;   -- The next sample that is learned ends an iteration.
-    kind     : out   op_kind_t; -- To issue
-    finished : in    op_kind_t; -- At STAGE_WRITE
+    due      : out   boolean;           -- The next sample that is learned ends an iteration.
+    kind     : out   op_kind_t := none; -- To issue
+    finished : in    op_kind_t;         -- At STAGE_WRITE
     result   : in    fp32_t;
-    done     : out   boolean    -- With a sample that was due
+    done     : out   boolean   := false -- With a sample that was due
   );
 end entity px_mlp_schedule;
 

@@ -28,7 +28,7 @@ entity px_mlp_sequencer is
     chain_settled  : in    boolean;
     ends_iteration : in    boolean;
 
-    phase : out   phase_t;
+    phase : out   phase_t := receiving;
     layer : out   layer_t := NO_LAYER;
     start : out   boolean
   );

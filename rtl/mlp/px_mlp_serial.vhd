@@ -25,7 +25,7 @@ end entity px_mlp_serial;
 
 architecture rtl of px_mlp_serial is
 
-  signal running : boolean;
+  signal running : boolean := false;
   signal restart : boolean;
   signal advance : boolean;
   signal first   : boolean;

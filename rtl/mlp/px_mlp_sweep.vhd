@@ -29,7 +29,7 @@ architecture rtl of px_mlp_sweep is
 
   type state_t is (idle, delta, weights, bias, waiting);
 
-  signal state       : state_t;
+  signal state       : state_t := idle;
   signal word        : natural range 0 to lane_words(LIMITS) - 1;
   signal node        : natural range 0 to node_count(LIMITS) - 1;
   signal inputs_left : natural range 0 to most_inputs(LIMITS);
