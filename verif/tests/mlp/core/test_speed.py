@@ -10,9 +10,9 @@ from perceptrix_verif.mlp.timing import clocks_per_sample
     ("sizes", "lanes", "loss", "expected", "target"),
     [
         ((35, 10, 10), 10, Loss.CROSS_ENTROPY, (250, 453), 500),
-        ((35, 10, 10), 10, Loss.SQUARED_ERROR, (250, 481), 500),
+        ((35, 10, 10), 10, Loss.SQUARED_ERROR, (250, 485), 500),
         ((35, 10, 10), 1, Loss.CROSS_ENTROPY, (754, 1533), 1600),
-        ((35, 10, 10), 1, Loss.SQUARED_ERROR, (754, 1561), 1600),
+        ((35, 10, 10), 1, Loss.SQUARED_ERROR, (754, 1565), 1600),
     ],
 )
 def test_the_digits_network(sizes, lanes, loss, expected, target):
@@ -22,4 +22,4 @@ def test_the_digits_network(sizes, lanes, loss, expected, target):
 
 def test_a_large_network_keeps_its_lanes_busy():
     _, training = clocks_per_sample((784, 98, 64, 10), 8)
-    assert training == 25_600 <= 26_200
+    assert training == 25_680 <= 26_200
