@@ -18,18 +18,19 @@ _SIZES = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32)
 _PATIENCE = 3  # Sizes in a row that may bring nothing. Parity shows no gain until it has all its neurons.
 _ROWS_PER_WEIGHT = 3  # With fewer, a longer chain can only memorise.
 _STARTS = 16
+_LARGE_CELLS = 50_000  # A question this large gets half the starts, and a thread for each fold.
+
 _CHAIN_PENALTY = 30.0  # Times the square of the weights per row: where the walk of the penalty starts.
 _PENALTY_RATIO = 3.0
 _PENALTY_RANGE = (1e-6, 1e4)
-_GAIN_PER_WEIGHT = (
-    0.0004  # The share of the rows that another neuron must put right, for each of its weights,
-)
-_GAIN_PER_NEURON = (0.002, 0.015)  # and the bounds on that.
-_HOPELESS = 1.2  # Pruning stops when the loss has risen by this factor.
 _GAIN_PER_PENALTY_STEP = 0.08  # In rows.
+
+# The share of the rows that another neuron must put right: so much for each weight, within bounds.
+_GAIN_PER_WEIGHT = 0.0004
+_GAIN_PER_NEURON = (0.002, 0.015)
 _LEAD, _CLEAR_LEAD = 1.0, 2.0  # In standard errors.
 _LARGE_GAIN = 0.92  # A longer chain whose loss falls to this share needs only the smaller lead.
-_LARGE_CELLS = 50_000
+_HOPELESS = 1.2  # Pruning stops when the loss has risen by this factor.
 
 
 @dataclass(frozen=True, eq=False)
