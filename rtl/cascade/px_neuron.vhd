@@ -7,6 +7,7 @@ library ieee;
   use ieee.numeric_std.all;
 
 library work;
+  use work.px_math_pkg.all;
   use work.px_cascade_pkg.all;
 
 entity px_neuron is
@@ -40,14 +41,19 @@ end entity px_neuron;
 
 architecture rtl of px_neuron is
 
-  type memory is array (0 to last_index(WEIGHTS'length)) of signed(WEIGHT_BITS - 1 downto 0);
+  -- Yosys 0.71 corrupts an iCE40 block RAM whose 16-bit words are partly unused or constant. So the words
+  -- are whole, and two spare ones, all zeros and all ones, keep every bit from being constant.
+  constant WORD_BITS : positive := 16 * ceil_div(WEIGHT_BITS, 16);
+
+  type memory is array (WEIGHTS'length + 1 downto 0) of signed(WORD_BITS - 1 downto 0);
 
   function initial_weights return memory is
     variable result : memory := (others => (others => '0'));
   begin
     for i in WEIGHTS'range loop
-      result(i) := wrap(WEIGHTS(i), WEIGHT_BITS);
+      result(i) := wrap(WEIGHTS(i), WORD_BITS);
     end loop;
+    result(result'high) := (others => '1');
     return result;
   end function initial_weights;
 
@@ -57,6 +63,7 @@ architecture rtl of px_neuron is
   end record flags;
 
   signal store       : memory                         := initial_weights;
+  signal word        : signed(WORD_BITS - 1 downto 0);
   signal held_bias   : signed(BIAS_BITS - 1 downto 0) := wrap(BIAS, BIAS_BITS);
   signal fetched     : flags;
   signal fetched_x   : signed(INPUT_BITS - 1 downto 0);
@@ -74,18 +81,19 @@ begin
   begin
     if rising_edge(clk) then
       if write_weight = '1' then
-        store(position) <= write_value(WEIGHT_BITS - 1 downto 0);
+        store(position) <= write_value(WORD_BITS - 1 downto 0);
       end if;
       if write_bias = '1' then
         held_bias <= write_value(BIAS_BITS - 1 downto 0);
       end if;
       if enable = '1' then
-        stored_weight <= store(position);
+        word <= store(position);
       end if;
     end if;
   end process remember;
 
-  stored_bias <= held_bias;
+  stored_weight <= word(stored_weight'range);
+  stored_bias   <= held_bias;
 
   pipeline : process (clk) is
     variable so_far : signed(SUM_BITS - 1 downto 0);
