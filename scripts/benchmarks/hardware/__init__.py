@@ -32,9 +32,9 @@ class Figure:
     @property
     def target(self) -> str | None:
         if self.at_least:
-            return f"{_number(self.at_least)} {self.unit} or more"
+            return f"≥ {_number(self.at_least)} {self.unit}"
         if self.at_most is not None and self.at_most != float("inf"):
-            return f"{_number(self.at_most)} {self.unit} or fewer"
+            return f"≤ {_number(self.at_most)} {self.unit}"
         return None
 
     @property

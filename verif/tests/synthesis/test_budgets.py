@@ -31,7 +31,4 @@ def test_a_budget_breaks_only_on_its_worse_side():
 
 def test_the_table_marks_a_missed_target():
     row = Row("core", [Figure("MHz", 174.9, at_least=175), Figure("LUTs", 1050, at_most=1050)], "none")
-    assert (
-        row.markdown()
-        == "| core | 174.9 MHz (MISSED), 1,050 LUTs | 175 MHz or more, 1,050 LUTs or fewer | none |"
-    )
+    assert row.markdown() == "| core | 174.9 MHz (MISSED), 1,050 LUTs | ≥ 175 MHz, ≤ 1,050 LUTs | none |"
