@@ -9,6 +9,7 @@ from perceptrix.cascade.network import Integers
 from perceptrix.cascade.quantiser import ColumnRanges, Quantiser
 from perceptrix.cascade.soft import Question
 from perceptrix.cascade.truth_table import count_combinations
+from perceptrix.rare_classes import class_weights
 from perceptrix.validation import Indices, Split
 
 _WIDTHS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 16)
@@ -19,7 +20,6 @@ _VALIDATED_ROWS = 6_000  # No more folds are run than it takes to validate this 
 _FOLDS = 5
 _REPEATED_ROWS = 1_600  # A small table is dealt into folds several times, to steady the choices.
 _MAX_DEALS = 3
-_RARE = 0.1  # Together, the other classes count at least this much beside the commonest.
 _CHUNK_ROWS = 1 << 11
 
 
@@ -33,7 +33,7 @@ class Measurements:
         self._all_features, self._all_classes = features, classes
         sizes = np.bincount(classes)
         self.n_classes = len(sizes)
-        self._lift = np.maximum(1, _RARE * sizes.max() / (self.n_classes - 1) / sizes)
+        self._lift = class_weights(sizes)
 
         sample = _stratified_sample(classes, sizes, seed)
         self.is_whole = len(sample) == len(classes)

@@ -28,7 +28,7 @@ _LEARNED = 1e-3  # An error that no other start is worth trying for
 
 
 def training_task(model: Model, features: Features, targets: NDArray, seed: int | None) -> Task:
-    """The chip's rows: outliers clipped as on the host, and shuffled unless `seed` is None."""
+    """The chip's rows: outliers clipped. Unless `seed` is None, also shuffled, with rare classes repeated."""
     network, rng = mlp_of(model), np.random.default_rng(seed or 0)
     image.check_size(4 * len(features) * (network.sizes[0] + network.sizes[-1]), "training")
 
@@ -36,8 +36,11 @@ def training_task(model: Model, features: Features, targets: NDArray, seed: int 
         rows = to_binary32(values.reshape(len(features), -1))
         return Columns.of(rows, rng).without_outliers(rows)
 
-    order = np.arange(len(features)) if seed is None else rng.permutation(len(features))
-    return Task(network, tamed(features)[order], (targets if network.classifier else tamed(targets))[order])
+    task = Task(network, tamed(features), targets if network.classifier else tamed(targets))
+    if seed is None:
+        return task
+    order = rng.permutation(task.epoch(np.arange(len(features))))
+    return Task(network, task.inputs[order], task.targets[order])
 
 
 def iterations_for(epochs: int, own_rate: bool) -> int:

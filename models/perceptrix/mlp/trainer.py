@@ -12,6 +12,7 @@ from perceptrix.fp32.activation_kind import Activation
 from perceptrix.mlp.backprop import answer, run
 from perceptrix.mlp.network import Floats, MlpNetwork
 from perceptrix.progress import Progress, silent
+from perceptrix.rare_classes import class_weights
 from perceptrix.validation import Indices
 
 DIVERGED = 100.0
@@ -35,11 +36,21 @@ class Task:
     def constant_inputs(self) -> NDArray[np.bool_]:
         return (self.inputs == self.inputs[0]).all(axis=0)
 
+    @cached_property
+    def counts(self) -> Indices:
+        """How often each row comes in an epoch, and in an error. The core cannot weight a sample."""
+        if not self.blank.classifier:
+            return np.ones(len(self.targets), np.intp)
+        return class_weights(np.bincount(self.targets)).round().astype(np.intp)[self.targets]
+
+    def epoch(self, rows: Indices) -> Indices:
+        return np.repeat(rows, self.counts[rows])
+
     @property
     def chance_error(self) -> float:
         """The `error` of the best constant answer."""
         if self.blank.classifier:
-            shares = np.bincount(self.targets, minlength=self.blank.sizes[-1]) / len(self.targets)
+            shares = np.bincount(self.targets, self.counts, self.blank.sizes[-1]) / self.counts.sum()
             return float(np.mean(shares * (1 - shares)) + 2 * (1 - shares.max()) / len(shares)) / 2
         return float(np.var(self.targets * self.blank.target_scaling[:, 0].astype(np.float64), axis=0).mean())
 
@@ -69,7 +80,7 @@ class Task:
 
         A classifier's is the mean of that of its outputs, which is smooth, and of its decisions, which count.
         """
-        total = 0.0
+        total, rows = 0.0, self.epoch(rows)
         for start in range(0, len(rows), self.batch_rows):
             inputs, targets = self.batch(rows[start : start + self.batch_rows])
             results = answer(network, inputs)
@@ -91,10 +102,10 @@ class Trainer:
     def __init__(
         self, task: Task, rows: Indices, rate: float, seed: int, averaging: bool, record: bool = False
     ) -> None:
-        self._task, self._rows, self._averaging, self._record = task, rows, averaging, record
+        self._task, self._rows, self._averaging, self._record = task, task.epoch(rows), averaging, record
         self._rng = np.random.default_rng(seed)
         self._network = task.start(rate, self._rng)
-        self._network.samples_per_iteration = len(rows) if self._network.decay else 0
+        self._network.samples_per_iteration = len(self._rows) if self._network.decay else 0
         self._epochs = 0
         self._diverged = False
         self.result = self._network

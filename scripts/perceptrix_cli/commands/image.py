@@ -56,7 +56,9 @@ def command(
     start: Annotated[
         Path | None, Option(metavar="MODEL.json", help="Begin with this model's weights. Needs --epochs.")
     ] = None,
-    shuffle: Annotated[bool, Option(help="Shuffle the training rows, once.")] = True,
+    shuffle: Annotated[
+        bool, Option(help="Shuffle the training rows once, repeating those of rare classes.")
+    ] = True,
     verify: Annotated[
         bool, Option("--verify", help="Boot the netlist from the images, and check every bit.")
     ] = False,

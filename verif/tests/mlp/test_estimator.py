@@ -197,3 +197,11 @@ def test_a_bad_option_is_named(option, value):
 def test_a_network_past_the_limit_is_refused():
     with pytest.raises(InputError, match="the limit is 16,777,216"):
         classifier(hidden_layer_sizes=(10**6, 10**6)).fit(X, Y)
+
+
+def test_a_class_of_one_in_a_hundred_is_kept(rng):
+    rare = np.arange(16_000) % 100 == 0
+    features = rng.normal(size=(16_000, 4)) + np.outer(rare, [2.5, 0, 0, 0])
+    answers = classifier().fit(features[:4000], rare[:4000]).predict(features[4000:])
+    assert np.mean(answers == rare[4000:]) > 0.965
+    assert answers[rare[4000:]].mean() > 0.35  # The best for accuracy alone finds 0.28.

@@ -179,3 +179,11 @@ def test_bad_input_gets_one_line_and_writes_nothing(capsys, arguments, message):
     assert message in capsys.readouterr().err.splitlines()[-1]
     assert not Path("out").exists()
     assert Path("mine/training.bin").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("option", "rare_rows"), [("--shuffle", 20), ("--no-shuffle", 2)])
+def test_a_rare_class_is_repeated_in_the_image(capsys, option, rare_rows):
+    rows = [f"{i % 13}.5,{i % 17}.5,common" for i in range(200)] + ["30,1,rare", "31,2,rare"]
+    Path("log (1).csv").write_text("\n".join(["x,y,kind", *rows]))
+    _, folder = make_images(capsys, *QUICK, option)
+    assert lesson_in(folder).targets.sum(axis=0).tolist() == [200, rare_rows]
