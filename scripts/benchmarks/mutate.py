@@ -16,6 +16,18 @@ from perceptrix_verif.regression.suite import PASSED, Suite
 
 TARGET = 0.95
 
+# The benches of each part of rtl/. The other tests that simulate, such as the command line's, add only time.
+HOMES = {
+    part: tuple(f"verif/tests/{name}" for name in names.split())
+    for part, names in {
+        "common/": "common",
+        "fp32/": "fp32",
+        "cascade/": "cascade/core verify/test_cascade.py verify/test_power_up.py",
+        "mlp/px_standalone": "standalone/test_standalone.py",
+        "mlp/": "mlp/core verify/test_mlp.py verify/test_power_up.py",
+    }.items()
+}
+
 
 def summarise(verdicts: list[Verdict]) -> None:
     for title, group in (("Folder", lambda m: m.file.split("/")[0]), ("Rule", lambda m: m.rule)):
@@ -35,13 +47,15 @@ def main() -> None:
     options = parser.parse_args()
 
     start = time.monotonic()
-    print(f"Draw {options.draw}. Running the tests on the true VHDL, to see what each simulates.", flush=True)
+    print(
+        f"Draw {options.draw}. Running the benches on the true VHDL, to see what each simulates.", flush=True
+    )
     with tempfile.TemporaryDirectory(prefix="perceptrix-") as cache, cluster(options.cluster):
         suite = Suite(Path.cwd(), {"PERCEPTRIX_CACHE": cache})
-        baseline = suite.run(["-n", "auto", "--dist", "worksteal"])
+        baseline = suite.run(["-n", "auto", "--dist", "worksteal", *sorted(set().union(*HOMES.values()))])
         if baseline.status != PASSED:
             sys.exit(f"{baseline.log}\nThe tests must pass before faults are planted.")
-        campaign = Campaign(suite, rtl_root(), baseline)
+        campaign = Campaign(suite, rtl_root(), baseline, HOMES)
         verdicts = []
         for verdict in campaign.draw(campaign.candidates(options.draw, options.only), options.count):
             verdicts.append(verdict)

@@ -9,6 +9,7 @@ from perceptrix.rtl_files import blank_comments
 # Where a change would be no fault in the logic, or one that any run at all would find.
 _LEFT_ALONE = re.compile(
     r"""^entity\s.*?^end\b                                         # generics' defaults and ranges
+      | ^\s*type\ \w+\ is\ record\b.*?\bend\ record\b              # declarations of fields, as below
       | ^\s*(?:signal|variable|type|subtype|alias|attribute)\s.*?;  # a wider range changes nothing
       | \b(?:assert|report)\s.*?;                                  # a weaker check changes nothing
       | \((?:[^()]|\([^()]*\))*\bdownto\b(?:[^()]|\([^()]*\))*\)   # another width does not elaborate

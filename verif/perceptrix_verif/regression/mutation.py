@@ -5,8 +5,8 @@ import re
 import shutil
 import signal
 import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from perceptrix.errors import ToolError
@@ -31,11 +31,16 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Campaign:
-    """`baseline` is a passing run on the true VHDL: it tells which benches use which files, at what cost."""
+    """`baseline` is a passing run on the true VHDL: it tells which benches use which files, at what cost.
+
+    `homes` maps the start of a file's path to the starts of its own benches' names; the first match counts.
+    An entity meets only those, which keeps a survivor cheap. A package meets all that use it.
+    """
 
     suite: Suite
     rtl: Path
     baseline: SuiteRun
+    homes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def candidates(self, seed: int, only: str = "") -> list[Mutant]:
         """Every mutant of the files whose path contains `only`, in random order."""
@@ -56,7 +61,7 @@ class Campaign:
     def judge(self, mutant: Mutant) -> Verdict:
         text = self._text(mutant.file)
         verdict = Verdict(mutant, mutant.describe(text), compiles=False)
-        benches = self.benches_of(Path(mutant.file).name)
+        benches = self.benches_of(mutant.file)
         with tempfile.TemporaryDirectory(prefix="perceptrix-") as scratch:
             rtl = Path(shutil.copytree(self.rtl, Path(scratch, "rtl")))
             (rtl / mutant.file).write_text(mutant.plant(text), "utf-8")
@@ -75,11 +80,17 @@ class Campaign:
         first = run.failures[0]
         return replace(verdict, compiles=not _REFUSED.search(first.failure or ""), caught_by=first.test)
 
-    def benches_of(self, name: str) -> list[str]:
-        """The benches that simulate a file: those of the smallest designs first, then the quickest."""
+    def benches_of(self, file: str) -> list[str]:
+        """The smallest designs first, then the quickest. Netlists come last, as each must be compiled."""
         seconds = {case.test: case.seconds for case in self.baseline.cases}
-        users = {test: files for test, files in self.baseline.simulated_files().items() if name in files}
-        return sorted(users, key=lambda test: (len(users[test]), seconds.get(test, 0)))
+        compiled = {entry["test"] for entry in self.baseline.journal if entry.get("netlist")}
+        home = next((tests for start, tests in self.homes.items() if file.startswith(start)), "")
+        sizes = {
+            test: len(files)
+            for test, files in self.baseline.simulated_files().items()
+            if Path(file).name in files and (file.endswith("_pkg.vhd") or test.startswith(home))
+        }
+        return sorted(sizes, key=lambda test: (sizes[test], test in compiled, seconds.get(test, 0)))
 
     def _patience(self, benches: list[str]) -> int:
         """The CPU seconds after which a mutant is taken to have sent the simulator into an endless loop."""

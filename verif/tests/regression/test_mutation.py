@@ -1,6 +1,7 @@
 from perceptrix.parallel import cluster
 from perceptrix_verif.regression.mutants import Mutant, mutants_of
 from perceptrix_verif.regression.mutation import Campaign
+from perceptrix_verif.regression.suite import SuiteRun
 
 COUNTER = """\
 entity counter is
@@ -8,6 +9,10 @@ entity counter is
 end entity;
 architecture rtl of counter is
   signal n : natural range 0 to N - 1;
+  type pair is record
+    a : natural range 0 to 7;
+    b : natural range 0 to N - 1;
+  end record;
 begin
   process (clk) is begin
     if rising_edge(clk) then -- a + b
@@ -35,6 +40,23 @@ def test_the_rules_change_logic_and_nothing_else():
         ("bound", "n <= n;"),
         ("reset", "null;"),
     }
+
+
+def test_an_entity_meets_its_own_benches_and_a_package_all_that_use_it(suite):
+    uses = {
+        "core/slow": ("a_pkg.vhd a.vhd core.vhd", False),
+        "a/netlist": ("a_pkg.vhd a.vhd", True),
+        "a/ghdl": ("a_pkg.vhd a.vhd", False),
+        "a/other": ("b.vhd", False),
+    }
+    journal = [
+        {"kind": "simulation", "test": test, "files": files.split(), "netlist": netlist}
+        for test, (files, netlist) in uses.items()
+    ]
+    campaign = Campaign(suite, suite.root, SuiteRun(0, "", [], journal), {"units/": ("a/",)})
+    assert campaign.benches_of("units/a.vhd") == ["a/ghdl", "a/netlist"]
+    assert campaign.benches_of("units/a_pkg.vhd") == ["a/ghdl", "a/netlist", "core/slow"]
+    assert campaign.benches_of("elsewhere/core.vhd") == ["core/slow"]
 
 
 def test_a_draw_finds_the_gap_in_a_bench_here_and_on_a_cluster(suite):

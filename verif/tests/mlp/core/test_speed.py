@@ -16,7 +16,7 @@ from perceptrix_verif.mlp.timing import clocks_per_sample
     ],
 )
 def test_the_digits_network(sizes, lanes, loss, expected, target):
-    assert clocks_per_sample(sizes, lanes, loss, netlist=False) == expected
+    assert clocks_per_sample(sizes, lanes, loss) == expected
     assert expected[1] <= target
 
 
