@@ -23,6 +23,19 @@ def test_output_held_with_twenty_samples_queued(on_core, hold):
     on_core(scenario)
 
 
+def test_a_stalled_core_takes_exactly_two_samples(on_core):
+    async def scenario(core, bench):
+        await core.load(busy_network((3, 2), bench.rng))
+        inputs, _ = random_samples((3, 2), 4, bench.rng)
+        bench.hold_output(600)
+        core.send(inputs)
+        await bench.tick(590)
+        assert bench.unsent == inputs[2:].size
+        await core.expect(inputs)
+
+    on_core(scenario)
+
+
 def test_a_sample_leaves_no_trace_in_the_next(on_core):
     async def scenario(core, bench):
         await core.load(random_network(SIZES, bench.rng))
@@ -119,5 +132,7 @@ def test_a_second_reset_keeps_the_interrupted_flag_and_clears_the_others(on_core
         assert await core.flags() == Flag.INTERRUPTED
         assert not await core.flags()
         assert await bench.read(Register.CONTROL) == 0
+        await bench.reset()
+        assert not await core.flags()
 
     on_core(scenario)
