@@ -17,7 +17,7 @@ def rows() -> Iterator[Row]:
     yield Row(
         "MLP core, 35-10-10, 8 lanes, with its buses",
         [
-            Figure("MHz", core.fmax_mhz or 0, at_least=130, budget=130),
+            Figure("MHz", core.fmax_mhz or 0, at_least=130, budget=132),
             Figure("LUTs", core.luts, at_most=14_000, budget=13_000),
             Figure("flip-flops", core.flip_flops),
             Figure("multipliers", core.multipliers),
@@ -49,7 +49,7 @@ def rows() -> Iterator[Row]:
         "One lane at a fixed rate, 35-10-10, routed on an iCE40 UP5K in its harness",
         [
             Figure("cells", cells.used, at_most=cells.available, budget=5150),
-            Figure("MHz", smallest.fmax_mhz or 0, at_least=0, budget=32),
+            Figure("MHz", smallest.fmax_mhz or 0, at_least=0, budget=31),
             Figure("multipliers", smallest.multipliers, at_most=inf),
             Figure("block RAMs", smallest.block_rams, at_most=inf),
         ],
