@@ -127,8 +127,11 @@ def test_an_access_is_refused_while_a_packet_hangs_half_sent(on_core):
         await bench.write(Register.REWIND, 0)
         bench.send([np.float32([0.5])], last=0)
         await bench.drain()
-        for register in (Register.INPUTS, Register.WEIGHT, Register.SCALING, Register.LEARNING_RATE):
-            await bench.write(register, 1, expect=REFUSED)
+        for register in Register:
+            if register.guarded:
+                await bench.write(register, 1, expect=REFUSED)
+            else:
+                await bench.read(register)
         assert await bench.read(Register.STATUS) == Status.BUSY
         bench.send([np.float32([0.25])])
         await core.expect([[0.5, 0.25]])
