@@ -121,6 +121,27 @@ def test_an_access_waits_for_the_update_and_goes_before_the_next_sample(on_core,
     on_core(scenario, netlist=netlist)
 
 
+def test_a_held_access_comes_after_the_very_last_step_of_the_update(on_core):
+    async def scenario(core, bench):
+        await core.load(random_network((1, 1), bench.rng))
+        for writing in (False, True):
+            await bench.write(Register.REWIND, 0)
+            await bench.read(Register.WEIGHT)  # The bias is next, and is the last to be updated.
+            sample = random_samples((1, 1), 1, bench.rng)
+            core.send(*sample)
+            await bench.drain()
+            word = await (bench.write(Register.WEIGHT, 0) if writing else bench.read(Register.WEIGHT))
+            await core.expect(*sample)
+            if writing:
+                core.network.layers[0][0, 1] = 0
+            else:
+                assert word == settings.weight_words(core.network)[1]
+        await core.check_network()
+        assert await bench.read(Register.LEARNED) == 2
+
+    on_core(scenario)
+
+
 def test_an_access_is_refused_while_a_packet_hangs_half_sent(on_core):
     async def scenario(core, bench):
         await core.load(random_network((2, 1), bench.rng))
