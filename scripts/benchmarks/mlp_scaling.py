@@ -2,7 +2,6 @@
 
 import typer
 
-from perceptrix.errors import ToolError
 from perceptrix.mlp.settings import weight_count
 from perceptrix_cli.synthesis.flow import synthesise
 from perceptrix_verif.mlp.driver import core_design
@@ -17,9 +16,8 @@ SHAPES = {
     "large": (784, 98, 64, 10),
 }
 
-# The device has 156 multipliers. A lane takes four, and the activation unit three.
-MOST_LANES = (156 - 3) // 4
-LARGEST_NETWORK = (400, 4 * MOST_LANES, 10)
+# The device has multipliers for 38 lanes, but nextpnr finds no placement for so many.
+MOST_LANES = 32
 
 app = typer.Typer(add_completion=False)
 
@@ -35,18 +33,22 @@ def lanes() -> None:
 
 
 @app.command()
-def largest() -> None:
-    """Place and route, with one seed, as many lanes as there are multipliers for."""
-    design = core_design(LARGEST_NETWORK, lanes=MOST_LANES)
+def largest(lanes: int = MOST_LANES) -> None:
+    """Place and route, with one seed, a core with four hidden neurons in each lane."""
+    sizes = (400, 4 * lanes, 10)
+    design = core_design(sizes, lanes=lanes)
     routed = synthesise(design)
     if not routed.fmax_mhz:
-        raise ToolError(f"{MOST_LANES} lanes do not route: {dict(routed.usage)}")
-    clocks = clocks_per_sample(LARGEST_NETWORK, design).training
+        raise SystemExit(f"{lanes} lanes do not route. See {routed.log}")
     print(
-        f"{MOST_LANES} lanes: {routed.luts:,} LUTs, {routed.flip_flops:,} flip-flops, {routed.multipliers} "
-        f"multipliers, {routed.block_rams} block RAMs, {routed.fmax_mhz} MHz\n"
-        f"{'-'.join(map(str, LARGEST_NETWORK))}: {clocks:,} clocks a training sample, "
-        f"{weight_count(LARGEST_NETWORK) * routed.fmax_mhz / clocks:,.0f} million weight updates a second"
+        f"{lanes} lanes: {routed.luts:,} LUTs, {routed.flip_flops:,} flip-flops, {routed.multipliers} "
+        f"multipliers, {routed.block_rams} block RAMs, {routed.fmax_mhz} MHz",
+        flush=True,
+    )
+    clocks = clocks_per_sample(sizes, design).training
+    print(
+        f"{'-'.join(map(str, sizes))}: {clocks:,} clocks a training sample, "
+        f"{weight_count(sizes) * routed.fmax_mhz / clocks:,.0f} million weight updates a second"
     )
 
 

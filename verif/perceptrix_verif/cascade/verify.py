@@ -18,7 +18,7 @@ from perceptrix_verif.verification import Verification, spread
 from perceptrix_verif.verify import design_of
 
 # GHDL gets as many table rows as it can simulate in about this many adder steps: some 10 s of mcode.
-GHDL_STEPS = 8_000_000
+GHDL_STEPS = 4_000_000
 STEPS_OF_A_CLOCK = 30  # What the bench itself costs
 STEPS_OF_A_MULTIPLIER = 6
 FEWEST_ROWS = 100

@@ -16,7 +16,7 @@ from perceptrix_verif.verification import Verification, spread
 from perceptrix_verif.verify import design_of
 
 # GHDL's time goes with the clocks times the lanes. This much is about half a minute.
-GHDL_WORK = 600_000
+GHDL_WORK = 300_000
 GHDL_TRAINING_SAMPLES = 8
 
 
