@@ -23,6 +23,8 @@ _MAX_PAIRWISE_CLASSES = 16
 _MAX_TREE_CLASSES = 64
 _LEVEL_LOSS, _LEVEL_LOSS_RATIO = 0.001, 0.05  # In Brier score, and as a share of it. The lesser holds.
 _LEVEL_ERROR = 0.005  # Codings whose validation errors are this close are equally good.
+_CURVE_LOSS = "Validation loss (Brier score)"
+_CURVE_STEPS = (0, 1, 2, 4, 8, 16)
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,7 +181,21 @@ def _finish(table: Measurements, design: Design, steps: int, part: Part) -> Inte
 def _curve(table: Measurements, design: Design) -> LearningCurve:
     """The validation loss as all chains grow together, each as far as it was tried."""
     longest = max(len(part.tried) for part in design.parts)
+    if longest == 1:
+        return _fitting_curve(table, design)
     points = [[part.tried[min(i, len(part.tried) - 1)] for part in design.parts] for i in range(longest)]
     sizes = [float(sum(answer.n_neurons for answer in answers)) for answers in points]
     losses = [sum(answer.loss for answer in answers) / table.validated for answers in points]
-    return LearningCurve("Neurons", "Validation loss (Brier score)", sizes, losses)
+    return LearningCurve("Neurons", _CURVE_LOSS, sizes, losses)
+
+
+def _fitting_curve(table: Measurements, design: Design) -> LearningCurve:
+    """Where only one size was tried: the validation loss as its neurons are fitted."""
+    losses = np.zeros(len(_CURVE_STEPS))
+    for fold, (train, test) in enumerate(table.folds):
+        for part in design.parts:
+            seen, unseen = table.question(part.sides, train), table.question(part.sides, test)
+            start = 1e-6 * (part.answer.weights[fold] != 0)  # Pruned weights stay at zero.
+            fits = (seen.fit(start, part.answer.penalty, steps)[1] for steps in _CURVE_STEPS)
+            losses += [unseen.losses(weights @ unseen.rows.T).sum() for weights in fits]
+    return LearningCurve("L-BFGS steps", _CURVE_LOSS, [*_CURVE_STEPS], (losses / table.validated).tolist())

@@ -8,7 +8,7 @@ from perceptrix.cascade.quantiser import Quantiser
 
 
 class LearningCurve(NamedTuple):
-    """How the error fell as the network grew, in a form that can be plotted without knowing the learner."""
+    """How the error fell as the network learned, in a form that can be plotted for any learner."""
 
     x_label: str
     y_label: str

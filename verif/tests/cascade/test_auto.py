@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import expit, log_softmax
-from sklearn.datasets import load_breast_cancer, load_digits, make_moons
+from sklearn.datasets import load_breast_cancer, load_digits, load_iris, make_moons
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 
@@ -147,3 +147,10 @@ def test_a_large_table_with_a_class_of_one_row(rng):
     features = rng.normal(size=(30_000, 3))
     labels = np.append((features[:-1, 0] > features[:-1, 1]).astype(int), 2)
     assert CascadeClassifier().fit(features, labels).score(features, labels) > 0.98
+
+
+def test_a_network_of_one_size_still_has_a_learning_curve():
+    curve = CascadeClassifier(random_state=0).fit(*load_iris(return_X_y=True)).curve_
+    assert curve.x_label == "L-BFGS steps"
+    assert curve.y[0] == pytest.approx(1 / 3, abs=1e-3)  # The Brier score of three equal chances
+    assert curve.y[-1] < 0.04
