@@ -63,7 +63,7 @@ def test_the_report_stands_alone_and_follows_later_commands(perceptrix, rng):
     curve, regions = (
         base64.b64decode(source.removeprefix("data:image/svg+xml;base64,")) for source in page.sources
     )
-    assert "Neurons" in ElementTree.fromstring(curve).itertext()
+    assert "Validation loss (Brier score)" in ElementTree.fromstring(curve).itertext()
     assert "$x_0$ </text>" in ElementTree.fromstring(regions).itertext()
 
     folder = IpFolder.open("ip")
