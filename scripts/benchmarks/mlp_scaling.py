@@ -16,8 +16,7 @@ SHAPES = {
     "large": (784, 98, 64, 10),
 }
 
-# The device has multipliers for 38 lanes, but nextpnr finds no placement for so many.
-MOST_LANES = 32
+MOST_LANES = 16  # The most that are known to route
 
 app = typer.Typer(add_completion=False)
 

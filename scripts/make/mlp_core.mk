@@ -7,5 +7,5 @@ registers: .venv/dev ## Regenerate the VHDL package of the MLP's register map
 bench-lanes: dev-tools ## Measure the MLP core's clocks on 1 to 32 lanes
 	$(BENCHMARK).mlp_scaling lanes
 
-bench-largest: dev-tools ## Route the largest MLP core that an ECP5-85 holds (slow); LANES=N
+bench-largest: dev-tools ## Route a large MLP core on an ECP5-85 (slow); LANES=N
 	$(BENCHMARK).mlp_scaling largest $(LANES:%=--lanes %)
