@@ -16,7 +16,7 @@ BUDGETS = {
     "px_fp32_mul": (430, 168),
     "px_fp32_add": (525, 190),
     "px_fp32_activation": (510, 160),
-    "px_fp32_div": (270, 200),
+    "px_fp32_div": (260, 200),
 }
 
 

@@ -49,7 +49,7 @@ def rows() -> Iterator[Row]:
         "One lane at a fixed rate, 35-10-10, routed on an iCE40 UP5K in its harness",
         [
             Figure("cells", cells.used, at_most=cells.available, budget=5150),
-            Figure("MHz", smallest.fmax_mhz or 0, at_least=0, budget=31),
+            Figure("MHz", smallest.fmax_mhz or 0, at_least=0, budget=32),
             Figure("multipliers", smallest.multipliers, at_most=inf),
             Figure("block RAMs", smallest.block_rams, at_most=inf),
         ],
