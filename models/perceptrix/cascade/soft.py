@@ -106,7 +106,7 @@ class Selection:
         return self._prune(self._linear(n_classes))
 
     def chains(self) -> tuple[Answer, list[Answer]]:
-        """The shortest chain that no longer one clearly beats, and all that were tried."""
+        """The shortest chain that is not clearly beaten by a longer one, and all that were tried."""
         best = self._linear(1)
         tried, failures = [best], 0
         gain_per_neuron = self.total * np.clip(_GAIN_PER_WEIGHT * self.n_columns, *_GAIN_PER_NEURON)
