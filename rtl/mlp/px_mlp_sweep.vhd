@@ -110,8 +110,9 @@ begin
       end if;
 
       if rst = '1' then
-        state <= idle;
-        timer <= 0;
+        state    <= idle;
+        starting <= false;
+        timer    <= 0;
       end if;
     end if;
   end process walk;

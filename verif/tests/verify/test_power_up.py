@@ -9,6 +9,7 @@ import pytest
 
 from perceptrix.export import Options, export
 from perceptrix.export.cascade import CascadeCore
+from perceptrix.mlp.registers import Register
 from perceptrix.model import Model
 from perceptrix_verif import check, simulate
 from perceptrix_verif.cascade.driver import CascadeDriver
@@ -43,8 +44,13 @@ def test_an_mlp_keeps_its_network(power_up, tmp_path, rng):
 
     async def scenario(bench):
         core = MlpDriver(bench)
+        assert await bench.read(Register.STATUS) == 0
         compare_networks(await core.read_network(), network).check()
         assert not await core.flags()
+        assert not any(
+            [await bench.read(at) for at in (Register.ANSWERED, Register.LEARNED, Register.REJECTED)]
+        )
+        assert not bench["m_axis_tvalid"]
 
     power_up(export(Model.from_network(network), tmp_path, Options(lanes=2)), scenario)
 

@@ -18,3 +18,9 @@ def on_core():
         return simulate(core_design(largest, lanes=lanes, **generics), play, netlist=netlist)
 
     return run
+
+
+@pytest.fixture
+def on_three_lanes(on_core):
+    """Likewise on the netlist of three lanes, where a row can be full, short by one, or short by two."""
+    return functools.partial(on_core, netlist=True, lanes=3)
