@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from perceptrix_verif.bench import Bench, Hang, ProtocolError, Response
     from perceptrix_verif.coverage import cover
     from perceptrix_verif.design import Design, Pins, listed_files
+    from perceptrix_verif.reset import check_reset
     from perceptrix_verif.runner import simulate
     from perceptrix_verif.scoreboard import Mismatch, check, compare
     from perceptrix_verif.words import pack
@@ -20,6 +21,7 @@ __all__ = [
     "ProtocolError",
     "Response",
     "check",
+    "check_reset",
     "compare",
     "cover",
     "listed_files",
@@ -31,7 +33,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import on first use, so that the command line's --help does not wait for NumPy."""
     if name in __all__:
-        for home in ("design", "words", "scoreboard", "bench", "coverage", "runner"):
+        for home in ("design", "words", "scoreboard", "bench", "coverage", "runner", "reset"):
             if hasattr(module := import_module(f"{__name__}.{home}"), name):
                 return getattr(module, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
