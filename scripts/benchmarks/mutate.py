@@ -23,7 +23,7 @@ HOMES = {
         "common/": "common",
         "fp32/": "fp32",
         "cascade/": "cascade/core verify/test_cascade.py verify/test_power_up.py",
-        "mlp/px_standalone": "standalone/test_standalone.py",
+        "mlp/px_standalone": "standalone/core",
         "mlp/": "mlp/core verify/test_mlp.py verify/test_power_up.py",
     }.items()
 }

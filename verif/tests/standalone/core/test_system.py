@@ -251,7 +251,7 @@ def test_a_training_that_diverges_gives_no_answers(rate, iterations):
 
 
 def test_the_stored_images_of_version_1_still_boot():
-    folder = Path(__file__).with_name("version_1")
+    folder = Path(__file__).parents[1] / "version_1"
     (boot,) = boot_each([((folder / "training.bin").read_bytes(), (folder / "samples.bin").read_bytes())])
     answers = np.stack(boot.results)
     assert answers[:, 2].tolist() == [0, 1, 1, 0]  # They teach XOR.
