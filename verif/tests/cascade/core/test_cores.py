@@ -125,17 +125,6 @@ def test_parallel_core_keeps_frames_together(exported, rng):
     simulate(design, scenario)
 
 
-def test_tree_is_no_wider_than_its_sums(exported):
-    # The widest sum is 3 * -8 * -1 + 7 = 31 and the lowest -14: six bits, and not one more.
-    network = CascadeNetwork(4, np.array([[-1, -1, -1]]), np.array([7]), (1,), TWO_CLASSES)
-    design, _ = exported(network)
-
-    async def scenario(bench):
-        return bench.width("core.sums"), bench.width("m_axis_tdata"), bench.width("s_axis_tdata")
-
-    assert simulate(design, scenario) == (6, 8, 24)
-
-
 SMALLEST = CascadeNetwork(1, np.array([[1]]), np.array([1]), (1,), TWO_CLASSES)
 IDLE_NEURONS = CascadeNetwork(3, np.array([[0, 0], [0, 4], [0, 0]]), np.array([1, 0, 0]), (3,), TWO_CLASSES)
 WIDEST = CascadeNetwork(2, np.array([[2**60, -(2**60) + 1]]), np.array([-(2**62) + 5]), (1,), TWO_CLASSES)

@@ -28,6 +28,7 @@ def test_plain_and_dual_neuron(rng, case):
                 bench["valid"], bench["position"], bench["x"] = offered
                 await bench.tick()
 
+        assert bench.width("plain.word") == 16  # A whole word of a block RAM
         for sample, expected in zip(samples, sums, strict=True):
             for position, x in enumerate(sample):
                 if bench.rng.random() < 0.3:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from perceptrix.export.cascade_registers import IDENTITY, Register, Status
-from perceptrix_verif import Response, check, cover, simulate
+from perceptrix_verif import Design, Response, check, check_reset, cover, simulate
 from perceptrix_verif.cascade.driver import CascadeDriver, SumProbe
 from perceptrix_verif.cascade.networks import random_network
 
@@ -26,9 +26,8 @@ def test_packet_of_the_wrong_length_is_flagged_and_the_next_is_right(exported, r
             assert bench["framing_error"]
             check(probe.take(), np.tile(network.sums(samples), (2, 1)), "the sums of sample")
             await bench.reset()
-        assert not any(
-            bench[f"core.s_axil_{pin}"] for pin in ("awready", "wready", "bvalid", "arready", "rvalid")
-        )
+        unused = ("awready", "wready", "bvalid", "bresp", "arready", "rvalid", "rresp", "rdata")
+        assert not any(bench[f"core.s_axil_{pin}"] for pin in unused)
 
     simulate(design, scenario)
     cover("cascade_framing", last=(np.sign(np.array(lengths) - 4), [-1, 1]))
@@ -151,3 +150,22 @@ def test_pause_waits_for_the_last_sample_to_use_its_bias(exported, rng):
         assert len(bench.take()) == len(bench.accepted) > 0
 
     simulate(design, scenario)
+
+
+@pytest.mark.parametrize(("input_bits", "bias_bits", "kept"), [(16, 32, 0), (17, 33, 0xCAFE)])
+def test_high_exists_only_where_a_word_is_too_narrow(exported, rng, input_bits, bias_bits, kept):
+    design, core = exported(random_network(rng, 1, 1, input_bits=input_bits), reloadable=True)
+    assert core.bias_bits == bias_bits
+
+    async def scenario(bench):
+        await bench.write(Register.HIGH, 0xCAFE)
+        return await bench.read(Register.HIGH), bench.width("core.sums")
+
+    assert simulate(design, scenario) == (kept, bias_bits + 1)
+
+
+def test_reset_erases_the_past_of_the_control_unit_and_the_registers():
+    check_reset(Design("px_cascade_control", {"INPUTS": 3}), {"between": 1, "position": 0})
+    generics = {"INPUTS": 3, "NEURONS": 3, "INPUT_BITS": 8, "WEIGHT_BITS": 16, "BIAS_BITS": 35}
+    outputs = dict.fromkeys(["done", "pause", "neuron", "position", "write_value"], 0)
+    check_reset(Design("px_cascade_registers", generics), outputs, {"stored_weight": 0, "stored_bias": 0})

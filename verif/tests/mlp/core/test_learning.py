@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
+from perceptrix.errors import ToolError
 from perceptrix.fp32.activation_kind import Activation
 from perceptrix.mlp.network import Loss, random_network, unscaled_network
-from perceptrix.mlp.registers import Flag, Register
+from perceptrix.mlp.registers import DEEPEST, Flag, Register
 from perceptrix_verif import cover
 from perceptrix_verif.mlp.stimulus import busy_network, random_samples, random_sizes
 
@@ -52,6 +53,17 @@ def test_lanes_change_no_bit(on_core, lanes, sizes):
         await train_and_compare(core, busy_network(sizes, bench.rng, **LINEAR, loss=Loss.SQUARED_ERROR))
 
     on_core(scenario, lanes=lanes, largest=sizes)
+
+
+def test_the_deepest_core_learns_and_a_deeper_one_is_refused(on_core):
+    sizes = (1, *[1] * DEEPEST, 1)
+
+    async def scenario(core, bench):
+        await train_and_compare(core, busy_network(sizes, bench.rng, **LINEAR), rows=1)
+
+    on_core(scenario, lanes=1, largest=sizes)
+    with pytest.raises((AssertionError, ToolError), match=r"out of|bounds|range"):
+        on_core(scenario, lanes=1, largest=sizes, MAX_HIDDEN_LAYERS=DEEPEST + 1)
 
 
 def test_random_networks_on_the_netlist(on_core, rng):
