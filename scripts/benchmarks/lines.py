@@ -19,10 +19,7 @@ data_file = {folder}/coverage
 patch = subprocess
 disable_warnings = module-not-imported, no-data-collected, module-not-measured
 [report]
-# Numba runs these as machine code, where no line is seen.
-exclude_also =
-    @(numba\\.)?(njit|vectorize|intrinsic)
-    if TYPE_CHECKING:
+exclude_also = if TYPE_CHECKING:
 """
 
 
