@@ -17,6 +17,8 @@ package px_mlp_layout_pkg is
   -- Wide enough for any core. Counters have exact ranges of their own, and synthesis drops the other bits.
   subtype index_t is natural range 0 to 2 ** 24 - 1;
 
+  subtype size_t is index_t range 1 to index_t'high;
+
   type limits_t is record
     lanes         : positive;
     inputs        : positive;
@@ -36,8 +38,8 @@ package px_mlp_layout_pkg is
 
   -- One layer of neurons. Layer 0 reads the network's inputs.
   type layer_t is record
-    inputs      : index_t;
-    neurons     : index_t;
+    inputs      : size_t;
+    neurons     : size_t;
     input_node  : index_t;
     neuron_node : index_t;
     first_word  : index_t;
@@ -50,7 +52,6 @@ package px_mlp_layout_pkg is
   constant FIRST_WEIGHT : natural := 1; -- Within a row
   constant ROW_EXTRAS   : natural := 3; -- Delta, bias and net
 
-  constant NO_LAYER : layer_t                 := (1, 1, 0, 0, 0, 0, 0, true, true);
   constant NO_SIZES : integer_vector(0 to -1) := (others => 0);
   constant NO_WORDS : fp32_array_t(0 to -1)   := (others => FP32_ZERO);
 

@@ -29,7 +29,7 @@ entity px_mlp_sequencer is
     ends_iteration : in    boolean;
 
     phase : out   phase_t := receiving;
-    layer : out   layer_t := NO_LAYER;
+    layer : out   layer_t;
     start : out   boolean
   );
 end entity px_mlp_sequencer;

@@ -29,7 +29,7 @@ architecture rtl of px_mlp_weight_cursor is
 
   signal state       : state_t;
   signal number      : natural range 0 to top_layer(LIMITS);
-  signal layer       : layer_t := NO_LAYER;
+  signal layer       : layer_t;
   signal row         : natural range 0 to lane_words(LIMITS) - 1;
   signal inputs_left : natural range 0 to most_inputs(LIMITS);
   signal restart     : boolean;
