@@ -78,3 +78,15 @@ def test_random_numbers_are_within_six_tenths_of_the_last_digit(wrapped, rng):
         leading_zeros=[text.startswith("0.000") for text in texts],
         no_point=["." not in text for text in texts],
     )
+
+
+def test_a_number_takes_no_longer_just_after_a_reset(wrapped):
+    async def scenario(bench):
+        took = []
+        for _ in range(2):
+            start = bench.cycle
+            assert await spell(bench, np.uint32([0]), 1) == ["0"]
+            took.append(bench.cycle - start)
+        assert took[0] == took[1]
+
+    simulate(wrapped("decimal_bench"), scenario)

@@ -1,5 +1,7 @@
 """The adder, the multiplier and the divider against NumPy, bit for bit."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -170,6 +172,15 @@ def test_divider(rng, netlist):
     check(results, reference(np.divide, a, b), inputs={"a": a, "b": b})
     assert slowest == DIV_MAX_CYCLES
     cover_arithmetic(np.divide, a, b)
+
+
+def test_the_package_states_the_latencies_that_are_measured_here():
+    async def scenario(bench):
+        await bench.settle()
+        return bench["add"], bench["mul"], bench["div"]
+
+    design = Design("latencies_top", sources=[Path(__file__).with_name("latencies_top.vhd")])
+    assert simulate(design, scenario) == (ADD_LATENCY, MUL_LATENCY, DIV_MAX_CYCLES)
 
 
 def test_divider_pulses_done_once_and_drops_a_division_that_is_interrupted():

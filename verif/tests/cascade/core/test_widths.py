@@ -48,13 +48,14 @@ def test_widths_that_follow_from_a_count():
 
 def test_widths_that_follow_from_weights(rng):
     neurons = [*product((-2, -1, 0, 1, 2), repeat=3), *rng.integers(-128, 128, (100, 3)).tolist()]
-    expected = {name: [] for name in ("value_bits", "sum_bits", "digits", "tree_bits", "latency")}
+    expected = {name: [] for name in ("value_bits", "sum_bits", "digits", "value", "tree_bits", "latency")}
     for a, b, bias in neurons:
         places = [*digit_places(a), *digit_places(b)]
         sums = [a * x + b * y + bias - less for x, y in INPUTS for less in (0, 1)]
         expected["value_bits"].append(signed_bits([a, b]))
         expected["sum_bits"].append(signed_bits(sums))
         expected["digits"].append(len(places))
+        expected["value"].append(a + 256 * b)
         expected["tree_bits"].append(
             3 + halvings(sum(2 ** (p - min(places)) for p in places)) if places else 0
         )

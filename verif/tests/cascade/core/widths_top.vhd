@@ -24,6 +24,7 @@ entity widths_top is
     value_bits : out   unsigned(15 downto 0);
     sum_bits   : out   unsigned(15 downto 0);
     digits     : out   unsigned(15 downto 0);
+    value      : out   signed(23 downto 0);
     tree_bits  : out   unsigned(15 downto 0);
     latency    : out   unsigned(15 downto 0)
   );
@@ -39,6 +40,23 @@ architecture bench of widths_top is
     return terms'length;
 
   end function length_of;
+
+  -- What the terms add up to, if input i is 256 ** i
+  function value_of (terms : term_vector) return integer is
+
+    variable total : integer := 0;
+
+  begin
+
+    for i in terms'range loop
+
+      total := total + terms(i).sign * 2 ** (terms(i).shift + 8 * terms(i).input);
+
+    end loop;
+
+    return total;
+
+  end function value_of;
 
 begin
 
@@ -62,6 +80,7 @@ begin
     value_bits <= to_unsigned(width_of(weights), 16);
     sum_bits   <= to_unsigned(sum_width(weights, biases, INPUT_BITS), 16);
     digits     <= to_unsigned(length_of(terms_of(weights)), 16);
+    value      <= to_signed(value_of(terms_of(weights)), 24);
     latency    <= to_unsigned(constant_neuron_latency(weights, 1), 16);
     tree_bits  <= to_unsigned(tree_width(terms_of(weights), INPUT_BITS), 16) when a /= 0 or b /= 0 else
                   (others => '0');

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from perceptrix_verif import Design, simulate
+from perceptrix_verif.mlp.driver import core_design
+from perceptrix_verif.waves.gtkwave import dumped_signals
 
 
 def needs(lanes, inputs, hidden, depth, outputs):
@@ -45,3 +47,14 @@ def test_the_queue_just_holds_two_results(on_core, outputs, beats):
         return 2 ** (bench.width("results.queue.head") - 1)
 
     assert on_core(scenario, lanes=1, largest=(1, outputs)) == beats
+
+
+@pytest.mark.parametrize("lanes", [1, 2])
+def test_only_a_single_lane_delays_in_a_memory_rather_than_in_flip_flops(tmp_path, lanes):
+    async def scenario(bench):
+        await bench.tick(3)
+
+    simulate(core_design((1, 1), lanes=lanes), scenario, waves=tmp_path / "core.fst")
+    signals = dumped_signals(tmp_path / "core.fst", "px_mlp_core")
+    pointers = [signal for name, signal in signals.items() if "waiting_room.oldest" in name]
+    assert [len(pointer.signal) > 1 for pointer in pointers] == [lanes == 1] * lanes

@@ -77,6 +77,16 @@ def test_a_core_without_eq_9_learns_at_a_fixed_rate(on_core):
     on_core(scenario, lanes=1, largest=(2, 2), MAX_SAMPLES_PER_ITERATION=0)
 
 
+def test_a_core_with_room_for_one_sample_an_iteration_has_eq_9(on_core):
+    async def scenario(core, bench):
+        await core.load(busy_network((1, 1), bench.rng, samples_per_iteration=1, decay=0.5, iteration=1))
+        await bench.write(Register.SAMPLES_PER_ITERATION, 2, expect=REFUSED)
+        await core.run(*random_samples((1, 1), 1, bench.rng))
+        await core.check_network()
+
+    on_core(scenario, lanes=1, largest=(1, 1), MAX_SAMPLES_PER_ITERATION=1)
+
+
 def test_the_cursors_stop_at_the_end_and_rewind(on_core):
     async def scenario(core, bench):
         network = busy_network((2, 3, 2), bench.rng)

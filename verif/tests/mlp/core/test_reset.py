@@ -8,7 +8,7 @@ from perceptrix.mlp.network import random_network, unscaled_network
 from perceptrix.mlp.registers import Flag, Register
 from perceptrix_verif import check
 from perceptrix_verif.mlp.driver import compare_networks, expected_results
-from perceptrix_verif.mlp.stimulus import random_samples
+from perceptrix_verif.mlp.stimulus import busy_network, random_samples
 
 SIZES = (3, 3, 2)
 
@@ -91,12 +91,15 @@ async def look_and_learn(core, bench, network):
     return bench.cycle - start
 
 
-def test_the_next_sample_is_learned_as_by_a_fresh_core(on_three_lanes):
+def test_the_next_sample_is_learned_as_by_a_fresh_core(on_core):
+    """On ten lanes, an operation that reset left in the chain would still be under way during that sample."""
+
     async def scenario(core, bench):
-        await core.load(random_network((1, 2, 7, 1), bench.rng))
+        linear = {"hidden_activation": Activation.LINEAR, "output_activation": Activation.LINEAR}
+        await core.load(busy_network((8, 10, 10), bench.rng, **linear, learning_rate=2.0**-10))
         took = []
-        for cycles in range(480):
-            sample = random_samples((1, 2, 7, 1), 1, bench.rng)
+        for cycles in range(1000):
+            sample = random_samples(core.network.sizes, 1, bench.rng)
             core.send(*sample)
             await bench.tick(cycles)
             await bench.reset()
@@ -104,12 +107,16 @@ def test_the_next_sample_is_learned_as_by_a_fresh_core(on_three_lanes):
 
             start = bench.cycle
             core.send(*sample)
-            await bench.receive(1)
-            await core.finish()
+            result = await bench.receive(1)
+            if await core.flags():  # From here on, reset finds the first sample's update begun.
+                break
             took.append(bench.cycle - start)
-        check(took, took[:1] * len(took), "the clocks after a reset in cycle")
+            check(result, expected_results(core.network, *sample))
+        return took
 
-    on_three_lanes(scenario)
+    took = on_core(scenario, netlist=True, lanes=10, largest=(35, 10, 10))
+    check(took, took[:1] * len(took), "the clocks after a reset in cycle")
+    assert 300 < len(took) < 400
 
 
 @pytest.mark.parametrize(
@@ -155,5 +162,23 @@ def test_an_access_that_was_under_way_holds_no_sample_back(on_three_lanes, chann
                 await (bench.tick(cycles) if valid else bench.reset())
             await core.run(*random_samples((1, 1), 1, bench.rng))
             await core.check_network()
+
+    on_three_lanes(scenario)
+
+
+@pytest.mark.parametrize(
+    ("learn", "last"), [(1, 1), (0, 0), (0, 1), (1, 0)], ids=["short", "long", "whole", "begun"]
+)
+def test_a_beat_that_comes_with_the_reset_is_forgotten(on_three_lanes, learn, last):
+    async def scenario(core, bench):
+        network = random_network((1, 1), bench.rng)
+        await core.load(network)
+        await bench.until(lambda: bench["s_axis_tready"])
+        bench.send([np.float32([1])], user=learn, last=last)
+        bench["rst"] = 1
+        await bench.tick()
+        bench["rst"] = 0
+        assert not bench.unsent
+        await look_and_learn(core, bench, network)
 
     on_three_lanes(scenario)
