@@ -31,6 +31,7 @@ class Job:
     scenario: Scenario
     arguments: tuple
     seed: int
+    low: tuple[str, ...] = ()  # Inputs that are 0 until the scenario drives them
 
     def save(self, path: Path) -> None:
         """Pickle the job. A test's scenario goes as code, so the simulator imports only what that names."""
@@ -41,6 +42,8 @@ class Job:
             _Pickler(file).dump(self)
 
     async def play(self, bench: Bench) -> Any:
+        for pin in self.low:
+            bench[pin] = 0
         try:
             return await bench.play(self.scenario, self.arguments)
         except Exception as error:

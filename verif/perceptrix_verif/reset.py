@@ -7,7 +7,7 @@ import numpy as np
 
 from perceptrix_verif.bench import Bench
 from perceptrix_verif.design import Design, Pins
-from perceptrix_verif.netlist.verilog import to_verilog, top_module
+from perceptrix_verif.netlist.verilog import input_widths
 from perceptrix_verif.runner import default_seed, simulate
 from perceptrix_verif.scoreboard import check
 
@@ -24,9 +24,8 @@ def check_reset(design: Design, outputs: Mapping[str, int], fixed: Mapping[str, 
     """
     __tracebackhide__ = True
     pins, fixed = design.pins, fixed or {}
-    ports = top_module(to_verilog(design), design.top)[1]
-    widths = {port.name.lower(): port.width for port in ports if port.is_input}
-    free = {pin: width for pin, width in widths.items() if pin not in (pins.clock, pins.reset, *fixed)}
+    driven = [pin.lower() for pin in (pins.reset, *fixed)]
+    free = {pin: width for pin, width in input_widths(design).items() if pin not in driven}
     rng = np.random.default_rng(default_seed())
 
     def noise(clocks: int) -> dict[str, np.ndarray]:

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -71,9 +72,17 @@ def _play(job: Job, netlist: bool, waves: Path | None, timeout: float | None, pr
 
         if not netlist:
             return ghdl.run(job, waves, timeout, progress)
+        from perceptrix_verif.netlist.verilog import input_widths
+
         # The two run cycle for cycle alike, and only the VHDL has names for its states.
         with suppress(Exception):  # The verdict is the netlist's.
-            ghdl.run(job, waves, timeout, progress, NETLIST_WAVE_CYCLES)
+            ghdl.run(
+                replace(job, low=tuple(input_widths(job.design))),
+                waves,
+                timeout,
+                progress,
+                NETLIST_WAVE_CYCLES,
+            )
 
     from perceptrix_verif.netlist import bench
 

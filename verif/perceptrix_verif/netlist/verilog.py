@@ -41,3 +41,11 @@ def top_module(verilog: str, top: str) -> tuple[str, list[Port]]:
         raise ToolError(f"GHDL's netlist has no module {top} with ports")
     declared = re.findall(r"(input|output|inout)\s+(?:\[(\d+):0\]\s*)?(\w+)", header[2])
     return header[1], [Port(name, int(high or 0) + 1, way == "input") for way, high, name in declared]
+
+
+def input_widths(design: Design) -> dict[str, int]:
+    """The bits of each input but the clock."""
+    ports = top_module(to_verilog(design), design.top)[1]
+    inputs = {port.name.lower(): port.width for port in ports if port.is_input}
+    inputs.pop(design.pins.clock.lower(), None)
+    return inputs

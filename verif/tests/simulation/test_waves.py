@@ -63,6 +63,18 @@ def test_the_marker_stands_at_the_first_wrong_sample(tmp_path, netlist):
     assert "delayed[11:0]" in traces(tmp_path / "dump.gtkw")
 
 
+def test_an_undriven_input_is_low_in_the_waves_of_a_netlist_too(tmp_path):
+    async def scenario(bench):
+        await bench.tick()
+        assert bench["s_valid"] == 0
+        bench["s_valid"] = 1
+        await bench.tick(3)
+
+    simulate(Design("px_stream_stage", {"WIDTH": 1}), scenario, netlist=True, waves=tmp_path / "dump.fst")
+    changes = dumped_signals(tmp_path / "dump.fst", "px_stream_stage")["s_valid"].signal
+    assert [value for _, value in changes][-2:] == [0, 1]
+
+
 def test_without_a_display_the_command_prints_the_paths(tmp_path, capsys, monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
