@@ -110,3 +110,14 @@ def test_the_clocks_of_a_register_access(on_three_lanes):
         "after reset": 10,
         "behind a stuck packet": 259,
     }
+
+
+def test_polling_the_status_holds_no_sample_back(on_three_lanes):
+    async def scenario(core, bench):
+        await core.load(random_network((1, 1), bench.rng))
+        inputs, _ = random_samples((1, 1), 20, bench.rng)
+        core.send(inputs)
+        await bench.read_many(Register.STATUS, 300)
+        return set(np.diff((await core.expect(inputs)).cycles))
+
+    assert on_three_lanes(scenario) == {85}
