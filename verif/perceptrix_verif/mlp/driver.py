@@ -73,6 +73,10 @@ class MlpDriver:
         await self.bench.write(Register.FLAGS, raised)
         return Flag(raised)
 
+    async def counters(self) -> list[int]:
+        """The samples answered, learned and rejected since reset."""
+        return [await self.bench.read(at) for at in (Register.ANSWERED, Register.LEARNED, Register.REJECTED)]
+
     async def finish(self) -> None:
         """Wait for the sample in progress, and its update."""
         deadline = self.bench.cycle + self.bench.patience

@@ -47,9 +47,7 @@ def test_an_mlp_keeps_its_network(power_up, tmp_path, rng):
         assert await bench.read(Register.STATUS) == 0
         compare_networks(await core.read_network(), network).check()
         assert not await core.flags()
-        assert not any(
-            [await bench.read(at) for at in (Register.ANSWERED, Register.LEARNED, Register.REJECTED)]
-        )
+        assert not any(await core.counters())
         assert not bench["m_axis_tvalid"]
 
     power_up(export(Model.from_network(network), tmp_path, Options(lanes=2)), scenario)

@@ -131,8 +131,7 @@ def test_a_sample_that_is_not_finite_is_counted_and_changes_no_weight(on_core, n
         await core.run([[np.nan, 0, 0], [1, 2, 3]], [[0, 0], [0, 1]], learn=[False, True])
         await core.check_network()
         assert not await core.flags()
-        counters = [await bench.read(at) for at in (Register.ANSWERED, Register.LEARNED, Register.REJECTED)]
-        assert counters == [len(faults) + 2, 1, len(faults)]
+        assert await core.counters() == [len(faults) + 2, 1, len(faults)]
 
     on_core(scenario, netlist=netlist)
 

@@ -84,7 +84,7 @@ async def look_and_learn(core, bench, network):
     assert await bench.read(Register.STATUS) == 0
     await bench.tick(100)
     assert await bench.read(Register.FLAGS) in (0, Flag.INTERRUPTED)
-    assert not any([await bench.read(at) for at in (Register.ANSWERED, Register.LEARNED, Register.REJECTED)])
+    assert not any(await core.counters())
     await core.load(network)
     await core.run(*random_samples(network.sizes, 1, bench.rng))
     await core.check_network()
@@ -149,6 +149,10 @@ def test_no_event_that_was_under_way_is_reported(on_three_lanes, packet, learn, 
 @pytest.mark.parametrize("channels", [["aw", "w"], ["ar"]], ids=["write", "read"])
 def test_an_access_that_was_under_way_holds_no_sample_back(on_three_lanes, channels):
     async def scenario(core, bench):
+        def offer(valid):
+            for channel in channels:
+                bench[f"s_axil_{channel}valid"] = valid
+
         network = random_network((1, 1), bench.rng)
         for cycles in range(1, 16):
             await core.load(network)
@@ -156,10 +160,10 @@ def test_an_access_that_was_under_way_holds_no_sample_back(on_three_lanes, chann
             bench["s_axil_wdata"] = network.layers[0][0, 0]
             bench["s_axil_awaddr"] = bench["s_axil_araddr"] = Register.WEIGHT
             bench["s_axil_bready"] = bench["s_axil_rready"] = 0
-            for valid in 1, 0:
-                for channel in channels:
-                    bench[f"s_axil_{channel}valid"] = valid
-                await (bench.tick(cycles) if valid else bench.reset())
+            offer(1)
+            await bench.tick(cycles)
+            offer(0)
+            await bench.reset()
             await core.run(*random_samples((1, 1), 1, bench.rng))
             await core.check_network()
 

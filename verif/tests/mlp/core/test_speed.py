@@ -1,4 +1,4 @@
-"""Clocks, counted at the ports: exactly the figures in the manual, and within the targets."""
+"""Clocks, counted at the ports: exactly the manual's figures or stored ones, and within the targets."""
 
 import numpy as np
 import pytest
@@ -48,9 +48,7 @@ def test_a_large_network_keeps_its_lanes_busy():
     ],
     ids=str,
 )
-def test_small_networks_wait_no_longer_between_passes_than_they_must(
-    sizes, answering, cross_entropy, squared_error
-):
+def test_small_networks_take_their_stored_clocks(sizes, answering, cross_entropy, squared_error):
     """Here the gaps set the pace. One that grows changes no bit, so only a stored count can show it."""
     core = core_design((5, 7, 7, 7, 5), lanes=3)
     assert clocks_per_sample(sizes, core, Loss.CROSS_ENTROPY) == (answering, cross_entropy)

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
+from perceptrix.mlp.limits import core_limits
 from perceptrix_verif import Design, simulate
 
-SMALLEST = {"MAX_INPUTS": 1, "MAX_HIDDEN": 1, "MAX_HIDDEN_LAYERS": 0, "MAX_OUTPUTS": 1}
+SMALLEST = core_limits((1, 1))
 
 
 def system(clock):
