@@ -53,15 +53,20 @@ architecture rtl of px_mlp_lane is
 
   constant CHAINED : boolean := chains(LIMITS);
 
-  type links_t is array (natural range <>) of link_t;
-
   -- Chain operations by stage: until the next lane takes them over, or until they end here
-  signal links         : links_t(1 to RING - 1) := (others => NO_LINK);
-  signal ending_deltas : boolean_vector(RING to STAGE_SUM);
-  signal ending_terms  : boolean_vector(RING to STAGE_SUM);
+  signal deltas : boolean_vector(1 to STAGE_SUM) := (others => false);
+  signal terms  : boolean_vector(1 to STAGE_SUM) := (others => false);
+
+  signal passes_delta : boolean;
+  signal passes_term  : boolean;
+
+  -- Of the row that they belong to. A shorter row never follows so closely that it could change these early.
+  signal row_word  : natural range CONTENTS'range;
+  signal last_lane : natural range 0 to top_lane(LIMITS);
+  signal ends_here : boolean;
 
   signal link     : link_t;
-  signal address  : index_t;
+  signal address  : natural range CONTENTS'range;
   signal word     : fp32_t;
   signal delta    : fp32_t := FP32_ZERO;
   signal factor_a : fp32_t := FP32_ZERO;
@@ -96,29 +101,38 @@ begin
     );
 
   follow_chain : process (clk) is
-    alias    leaving   is links(links'high);
-    variable ends_here : boolean;
   begin
     if rising_edge(clk) then
-      links   <= link & links(1 to links'high - 1);
-      address <= link.word when link.delta or link.term else read_word;
+      if HEAD or not (link.delta or link.term) then
+        address <= read_word;
+      else
+        address <= link.word when link.delta else address + 1;
+      end if;
 
-      ends_here := leaving.last_lane = NUMBER;
+      if link.delta then
+        row_word  <= link.word;
+        last_lane <= link.last_lane;
+      end if;
+      ends_here <= last_lane = NUMBER;
 
-      link_out       <= leaving;
-      link_out.delta <= leaving.delta and not ends_here;
-      link_out.term  <= leaving.term and not ends_here;
-      ending_deltas  <= (leaving.delta and ends_here) & ending_deltas(RING to STAGE_SUM - 1);
-      ending_terms   <= (leaving.term and ends_here) & ending_terms(RING to STAGE_SUM - 1);
+      deltas <= link.delta & deltas(1 to STAGE_SUM - 1);
+      terms  <= link.term & terms(1 to STAGE_SUM - 1);
+
+      deltas(RING) <= deltas(RING - 1) and ends_here;
+      terms(RING)  <= terms(RING - 1) and ends_here;
+      passes_delta <= deltas(RING - 1) and not ends_here;
+      passes_term  <= terms(RING - 1) and not ends_here;
 
       if rst = '1' then
-        links          <= (others => NO_LINK);
-        link_out.delta <= false;
-        link_out.term  <= false;
-        ending_terms   <= (others => false);
+        deltas       <= (others => false);
+        terms        <= (others => false);
+        passes_delta <= false;
+        passes_term  <= false;
       end if;
     end if;
   end process follow_chain;
+
+  link_out <= (passes_delta, passes_term, row_word, last_lane);
 
   choose_factors : process (clk) is
     variable scalar : boolean;
@@ -134,7 +148,7 @@ begin
         factor_b <= operands.x;
       end if;
 
-      if control.load_delta or links(STAGE_OPERANDS).delta then
+      if control.load_delta or deltas(STAGE_OPERANDS) then
         delta <= word;
       end if;
     end if;
@@ -193,9 +207,9 @@ begin
   report_back : process (clk) is
   begin
     if rising_edge(clk) then
-      chain_start <= ending_deltas(STAGE_SUM);
-      chain_valid <= ending_terms(STAGE_SUM);
-      offered     <= gate(offer, word) or gate(CHAINED and ending_terms(STAGE_SUM), sum);
+      chain_start <= deltas(STAGE_SUM);
+      chain_valid <= terms(STAGE_SUM);
+      offered     <= gate(offer, word) or gate(CHAINED and terms(STAGE_SUM), sum);
       overflow    <= write and not is_finite(new_word);
     end if;
   end process report_back;

@@ -87,7 +87,7 @@ package px_mlp_op_pkg is
   constant LANE_DELAY  : positive := STAGE_WRITE;
   constant CHAIN_DELAY : positive := STAGE_SUM + 3;
 
-  -- A chain operation, as one lane hands it to the next.
+  -- A chain operation, as one lane hands it to the next. The weights follow `word`, which is the delta's.
   type link_t is record
     delta     : boolean;
     term      : boolean;
