@@ -11,7 +11,7 @@ from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 from typing import Any, NamedTuple
 
-import perceptrix.forest
+import perceptrix
 from benchmarks.forest_accuracy.tables import Table
 from perceptrix.errors import ToolError
 from perceptrix.toolchain.cache import cached
@@ -22,13 +22,13 @@ type Results = dict[str, Any]
 
 
 class Point(NamedTuple):
-    """The first seed's forest is built, verified on its netlist and synthesised."""
+    """The first seed's model is built, verified on its netlist and synthesised."""
 
     budget: int
     luts: int
     estimated_luts: int
     scores: list[float]  # For each seed: the accuracy on the test table, or the RMSE
-    seconds: float  # Of the processor, for one `train --no-held-out`
+    seconds: float  # Of the processor, for one `train`
 
     @property
     def score(self) -> float:
@@ -36,21 +36,18 @@ class Point(NamedTuple):
 
 
 def measure(table: Table, budget: int) -> Point:
-    options = [table.train, "--model=forest", f"--max-luts={budget}", "--family=xilinx", *table.options]
-    evaluation = [table.test, *(["--learn-every=10"] if table.drifts else [])]
+    options = [table.train, f"--max-luts={budget}", "--family=xilinx", "--test", table.test, *table.options]
+    evaluation = ["evaluate", "ip/model.json", table.test, *(["--learn-every=10"] if table.drifts else [])]
 
     def build(folder: Path) -> Results:
-        # A held-out score adds a boosted model to the work, so the forest is tested as for the other seeds.
-        built = _command(folder, "build", *options, f"--seed={SEEDS[0]}", "--no-held-out", "-o", "ip")
-        verified = _command(folder, "verify", "ip", table.test, "--netlist")
-        if verified["mismatches"] or verified["rows_left_out"]:
+        built = _command(folder, "build", *options, f"--seed={SEEDS[0]}", "--netlist", "-o", "ip")
+        if built["mismatches"] or built["rows_left_out"]:
             raise ToolError(f"the netlist for {table.name} does not give the model's answer to every row")
-        tested = _command(folder, "evaluate", "ip/model.json", *evaluation)
-        return built | tested | _command(folder, "synth", "ip", "--family=xilinx")
+        return built | _command(folder, *evaluation) | _command(folder, "synth", "ip", "--family=xilinx")
 
     def train(folder: Path, seed: int) -> Results:
-        trained = _command(folder, "train", *options, f"--seed={seed}", "--no-held-out", "-o", "model.json")
-        return _command(folder, "evaluate", "model.json", *evaluation) | trained
+        trained = _command(folder, "train", *options, f"--seed={seed}", "-o", "ip/model.json")
+        return trained | _command(folder, *evaluation) | {"seconds": trained["seconds"]}
 
     first = _once(table, budget, SEEDS[0], build)
     others = [_once(table, budget, seed, partial(train, seed=seed)) for seed in SEEDS[1:]]
@@ -64,14 +61,14 @@ def _once(table: Table, budget: int, seed: int, work: Callable[[Path], Results])
         folder.mkdir()
         (folder / "results.json").write_text(json.dumps(work(folder)))
 
-    folder = cached("forest-accuracy", (table.digest, budget, seed, _forest_digest()), {}, run)
+    folder = cached("forest-accuracy", (table.digest, budget, seed, _source_digest()), {}, run)
     return json.loads((folder / "results.json").read_bytes())
 
 
 @cache
-def _forest_digest() -> str:
-    """A change to the forest's Python makes every point stale."""
-    sources = sorted(Path(perceptrix.forest.__file__).parent.rglob("*.py"))
+def _source_digest() -> str:
+    """A change to the library's Python makes every point stale."""
+    sources = sorted(Path(perceptrix.__file__).parent.rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 

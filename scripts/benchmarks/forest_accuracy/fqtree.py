@@ -16,8 +16,8 @@ _FIT = Path(__file__).with_name("fqtree_fit.py")
 _SETTINGS = ("bits", "max_depth", "n_estimators", "scale")
 SWEEPS = {
     "satimage": list(product((5, 6), (3, 4, 6), (6, 12, 24), (1.5, 3))),
-    "letter": list(product((4,), (4, 6, 8), (4, 8, 16), (1.5, 3))),
-    "mnist": [(1, 4, 12, 1.5), (1, 4, 32, 1.5), (1, 6, 12, 1.5), (1, 6, 32, 1.5), (4, 4, 32, 1.5)],
+    "letter": list(product((4,), (4, 6, 8), (2, 4, 8, 16, 32), (1.5, 3))),
+    "mnist": [*product((1,), (3, 4, 6), (12, 32, 64), (1.5,)), (1, 4, 32, 3), (4, 4, 32, 1.5)],
 }
 
 
