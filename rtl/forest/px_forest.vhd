@@ -24,6 +24,7 @@ entity px_forest is
     LANES         : positive;
     SOURCES       : integer_vector;
     THRESHOLDS    : integer_vector;
+    PARTNERS      : integer_vector := NO_PARTNERS;
     SELECTS       : integer_vector;
     ENTRIES       : table_vector;
     COUNT_SIZES   : integer_vector;
@@ -117,7 +118,8 @@ begin
       LANES         => LANES,
       BEATS         => BEATS,
       SOURCES       => SOURCES,
-      THRESHOLDS    => THRESHOLDS
+      THRESHOLDS    => THRESHOLDS,
+      PARTNERS      => PARTNERS
     )
     port map (
       clk    => clk,

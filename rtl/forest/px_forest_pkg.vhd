@@ -22,6 +22,10 @@ package px_forest_pkg is
 
   constant COUNTER_BITS : positive := 4;
 
+  -- In place of one neuron's partner, and of all neurons' partners
+  constant ALONE       : integer                 := -1;
+  constant NO_PARTNERS : integer_vector(0 to -1) := (others => ALONE);
+
   subtype counter_t is std_logic_vector(COUNTER_BITS - 1 downto 0);
 
   -- A word for each table, with entry 0 at the low end.

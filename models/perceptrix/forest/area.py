@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from perceptrix.forest.layout import Layout, Style, as_built
-from perceptrix.forest.network import COUNTER_BITS, ForestNetwork, Integers, bits_looked_at
+from perceptrix.forest.network import ALONE, COUNTER_BITS, ForestNetwork, Integers, bits_looked_at
 from perceptrix.toolchain.families import Family
 
 
@@ -47,6 +47,12 @@ def threshold_luts(bits: ArrayLike, family: Family | str) -> Integers:
     return -(-(np.asarray(bits, np.int64) - 1) // (lut_inputs(family) - 1))
 
 
+def neuron_luts(bits: Integers, partners: Integers, family: Family | str, learns: bool) -> Integers:
+    """The price of each neuron. The host of a forest that learns overrules it, by one more input."""
+    pairs = -(-(bits - 1 + learns) // (lut_inputs(family) // 2 - 1))
+    return np.where(partners == ALONE, threshold_luts(bits + learns, family), pairs)
+
+
 def table_luts(family: Family | str, entry_bits: int = 1) -> float:
     """About the price of one more table, with its share of the counters."""
     prices = _PRICES[Family(family)]
@@ -56,9 +62,8 @@ def table_luts(family: Family | str, entry_bits: int = 1) -> float:
 def estimated_luts(network: ForestNetwork, family: Family | str) -> int:
     """The whole core, shaped for this family, with a margin that keeps the figure from being too low."""
     built = as_built(replace(network, family=Family(family)))
-    # The host of a forest that learns can overrule each neuron, which takes one more input.
-    bits = bits_looked_at(built.thresholds, built.input_bits) + built.learns
-    return luts_with_neurons(built, int(threshold_luts(bits, family).sum()))
+    bits = bits_looked_at(built.thresholds, built.input_bits)
+    return luts_with_neurons(built, int(neuron_luts(bits, built.partners, family, built.learns).sum()))
 
 
 def beat_luts(beats: int, learns: bool) -> int:
@@ -66,7 +71,7 @@ def beat_luts(beats: int, learns: bool) -> int:
     return 0 if beats == 1 else 10 + beats * learns
 
 
-def luts_with_neurons(network: ForestNetwork, neuron_luts: int) -> int:
+def luts_with_neurons(network: ForestNetwork, of_neurons: int) -> int:
     """The estimate, if the prices of the forest's neurons came to this much."""
     family, layout = network.family, Layout.of(network)
     prices, depth = _PRICES[family], layout.count_depth
@@ -78,7 +83,7 @@ def luts_with_neurons(network: ForestNetwork, neuron_luts: int) -> int:
         for place in range(network.entry_bits)
     )
     result_bits = (len(layout.sizes) - 1).bit_length() if layout.classifier else sum(layout.score_widths)
-    mapped = prices.neurons * neuron_luts
+    mapped = prices.neurons * of_neurons
     if layout.classifier:
         mapped += _argmax(family, layout)
     if layout.learns:

@@ -136,5 +136,9 @@ def as_built(network: ForestNetwork) -> ForestNetwork:
     used, selects = np.unique(places, return_inverse=True)
     neurons = used // network.n_selects
     return replace(
-        network, sources=network.sources[neurons], thresholds=network.thresholds[neurons], selects=selects
+        network,
+        sources=network.sources[neurons],
+        thresholds=network.thresholds[neurons],
+        partners=network.partners[neurons],
+        selects=selects,
     )

@@ -11,6 +11,7 @@ from perceptrix.toolchain.families import Family
 type Integers = NDArray[np.int64]
 
 COUNTER_BITS = 4  # The entries of a forest that learns
+ALONE = -1  # In place of a partner
 
 # With these, no constant of an export has a million bits, which is the most that Vivado takes.
 MAX_TABLES = 5000
@@ -24,9 +25,11 @@ _CHUNK_CELLS = 1 << 21  # Rows are answered in blocks that stay in the cache.
 class ForestNetwork:
     """Threshold neurons select one entry of each table, and the entries of each count's tables are added.
 
-    Neuron n fires when input `sources[n]` is greater than `thresholds[n]`. Bit j of table t's address is
-    neuron `selects[t, j]`. The first `count_sizes[0]` tables make count 0, and so on. A count's score is its
-    bias plus its tables' entries.
+    Neuron n fires when input `sources[n]` is greater than `thresholds[n]`. One with a partner compares two
+    inputs instead: its threshold is all ones in the low bits that it ignores, and is ORed with the partner.
+
+    Bit j of table t's address is neuron `selects[t, j]`. The first `count_sizes[0]` tables make count 0, and
+    so on. A count's score is its bias plus its tables' entries.
 
     With several counts the class is that of the largest score, and a tie goes to the lowest class number.
     One count serves two classes: the class is 1 when the score is positive.
@@ -41,6 +44,7 @@ class ForestNetwork:
     signed: bool  # Whether the inputs are two's complement
     sources: Integers  # (neurons,)
     thresholds: Integers  # (neurons,), from the least input up to one less than the greatest
+    partners: Integers  # (neurons,): another input, or ALONE
     selects: Integers  # (tables, selects)
     entries: NDArray[np.uint8]  # (tables, 2 ** selects)
     count_sizes: tuple[int, ...]  # A count may have no table.
@@ -80,6 +84,11 @@ class ForestNetwork:
         return len(self.count_sizes)
 
     @property
+    def pairs(self) -> Integers:
+        """The neurons that have a partner."""
+        return np.flatnonzero(self.partners != ALONE)
+
+    @property
     def least_input(self) -> int:
         return -(1 << (self.input_bits - 1)) if self.signed else 0
 
@@ -89,7 +98,10 @@ class ForestNetwork:
 
     def fired(self, inputs: Integers) -> NDArray[np.bool_]:
         """(rows, neurons)"""
-        return inputs[:, self.sources] > self.thresholds
+        fired, pairs = inputs[:, self.sources] > self.thresholds, self.pairs
+        others = inputs[:, self.partners[pairs]] | self.thresholds[pairs]
+        fired[:, pairs] = inputs[:, self.sources[pairs]] > others
+        return fired
 
     def addresses(self, inputs: Integers) -> NDArray[np.uint8]:
         """(rows, tables)"""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from perceptrix.forest.network import ForestNetwork
+from perceptrix.forest.network import ALONE, ForestNetwork
 from perceptrix.model import Model
 from perceptrix.report.diagram import Diagram, shown
 from perceptrix.report.summary import counted
@@ -17,7 +17,7 @@ def draw(model: Model) -> Diagram:
     assert model.quantiser is not None
     rows = max(min(network.n_neurons, _MOST_NEURONS), min(network.n_counts, _MOST_COUNTS))
     caption = (
-        "Each neuron compares an input with a constant; those that the most tables use are shown. "
+        "Each neuron compares an input with a constant or with another; the busiest are shown. "
         f"A table is a multiplexer, in which {network.n_selects} neurons select its vote."
     )
     diagram = Diagram(_PITCH * rows + 30, caption)
@@ -33,10 +33,13 @@ def draw(model: Model) -> Diagram:
         if rank is None:
             diagram.text(250, y, f"⋮ {network.n_neurons - len(ranks) + 1:,} more")
             continue
-        source, threshold = network.sources[by_use[rank]], network.thresholds[by_use[rank]]
-        diagram.text(180, y, model.encoding.feature_names[source], "end")
+        neuron, names = by_use[rank], model.encoding.feature_names
+        partner = network.partners[neuron]
+        diagram.text(180, y, names[network.sources[neuron]], "end")
         diagram.line(186, y, bus, y)
-        diagram.box(255, y, 110, 28, f"> {threshold}")
+        diagram.box(
+            255, y, 110, 28, f"> {network.thresholds[neuron] if partner == ALONE else names[partner]}"
+        )
     diagram.line(bus, heights(rows)[0], bus, heights(rows)[-1], "bus")
 
     counts = shown(network.n_counts, _MOST_COUNTS)

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field, FiniteFloat, NonNegativeInt, model_validator
 
 from perceptrix.forest.network import (
+    ALONE,
     COUNTER_BITS,
     MAX_LEARNING_TABLES,
     MAX_NEURONS,
@@ -30,6 +31,7 @@ class StoredForest(Record):
     scales: list[FiniteFloat]
     sources: list[NonNegativeInt] = Field(min_length=1, max_length=MAX_NEURONS)
     thresholds: list[int]
+    partners: list[NonNegativeInt | None] | None = None
     selects: list[Annotated[list[NonNegativeInt], Field(min_length=2, max_length=6)]] = Field(
         min_length=1, max_length=MAX_TABLES
     )
@@ -54,6 +56,11 @@ class StoredForest(Record):
             raise ValueError("each neuron must have one of the inputs as its source, and one threshold")
         if not fields.low <= min(self.thresholds) <= max(self.thresholds) < fields.high:
             raise ValueError(f"a threshold must be from {fields.low} to {fields.high - 1}")
+        if self.partners is not None and len(self.partners) != len(self.sources):
+            raise ValueError("the partners and the neurons must be equally many")
+        for partner, mask in zip(self.partners or (), self.thresholds, strict=False):
+            if partner is not None and (partner >= len(self.scales) or mask < 0 or mask & (mask + 1)):
+                raise ValueError("a partner must be an input, with a threshold one below a power of two")
         if len({*map(len, self.selects)}) != 1 or max(map(max, self.selects)) >= len(self.sources):
             raise ValueError("each table must select by equally many of the neurons")
         size = 1 << len(self.selects[0])
@@ -73,6 +80,7 @@ class StoredForest(Record):
     @classmethod
     def of(cls, network: ForestNetwork, quantiser: Quantiser) -> Self:
         digits = np.frombuffer(_DIGITS.encode(), np.uint8)[network.entries]
+        partners = [None if partner == ALONE else partner for partner in network.partners.tolist()]
         return cls(
             family=network.family,
             input_bits=network.input_bits,
@@ -81,6 +89,7 @@ class StoredForest(Record):
             scales=quantiser.scales.tolist(),
             sources=network.sources.tolist(),
             thresholds=network.thresholds.tolist(),
+            partners=partners if len(network.pairs) else None,
             selects=network.selects.tolist(),
             entry_bits=network.entry_bits,
             margin=int(network.margin),
@@ -92,6 +101,7 @@ class StoredForest(Record):
         )
 
     def build(self) -> tuple[ForestNetwork, Quantiser]:
+        partners = self.partners or [None] * len(self.sources)
         network = ForestNetwork(
             family=self.family,
             n_inputs=len(self.scales),
@@ -99,6 +109,7 @@ class StoredForest(Record):
             signed=self.signed,
             sources=np.array(self.sources, np.int64),
             thresholds=np.array(self.thresholds, np.int64),
+            partners=np.array([ALONE if partner is None else partner for partner in partners], np.int64),
             selects=np.array(self.selects, np.int64),
             entries=np.array([[*map(_DIGITS.index, table)] for table in self.entries], np.uint8),
             count_sizes=tuple(self.count_sizes),

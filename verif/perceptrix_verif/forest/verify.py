@@ -6,7 +6,7 @@ import numpy as np
 
 from perceptrix.export.folder import IpFolder
 from perceptrix.forest.export import ForestCore
-from perceptrix.forest.network import ForestNetwork, Integers
+from perceptrix.forest.network import ALONE, ForestNetwork, Integers
 from perceptrix_verif.bench import Bench, ProtocolError
 from perceptrix_verif.exported import Cost, ExportedCore, Simulation
 from perceptrix_verif.forest.driver import Stages, look_inside, packets_of, results_of
@@ -126,8 +126,9 @@ def _first_fault(
     """The first wrong neuron, or else table; what it gave and should give; and the cause, if known."""
     fired = network.fired(inputs).astype(np.int64)
     for neuron in np.flatnonzero((stages.fired != fired).any(axis=0)):
-        source, threshold = network.sources[neuron], network.thresholds[neuron]
-        cause = f"neuron {neuron} does not fire just when input {source} is greater than {threshold}"
+        source, partner = network.sources[neuron], network.partners[neuron]
+        other = network.thresholds[neuron] if partner == ALONE else f"input {partner}"
+        cause = f"neuron {neuron} does not fire just when input {source} is greater than {other}"
         return f"neuron {neuron}", stages.fired[:, neuron], fired[:, neuron], cause
 
     votes = network.votes(inputs).astype(np.int64)

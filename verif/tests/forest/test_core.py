@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from perceptrix.forest.layout import Layout
+from perceptrix.forest.network import ALONE
 from perceptrix_verif import check, pack, simulate
 from perceptrix_verif.forest.driver import packets_of, results_of
 from perceptrix_verif.forest.networks import random_forest
@@ -19,6 +20,10 @@ FORESTS = {
     "six selects without links": (random_forest(3, "intel", [14, 6, 7, 8], input_bits=4), {}),
     "four selects, three rounds": (random_forest(4, "ecp5", [3, 9, 4, 8, 1, 7, 5, 2, 6], input_bits=16), {}),
     "quantities in beats": (random_forest(5, "ice40", [17, 2], inputs=7, classifier=False), {"lanes": 3}),
+    "pairs, within and across beats": (
+        random_forest(7, "xilinx", [8, 8, 8], inputs=6, signed=True, looked_at=5, paired=0.7),
+        {"lanes": 2},
+    ),
     "one table on one bit": (random_forest(6, "ecp5", [1], inputs=1, input_bits=1, classifier=False), {}),
 }
 
@@ -56,6 +61,7 @@ def test_counts_of_every_size_reach_both_ends_of_their_range(exported, family):
         network,
         sources=np.zeros(64, int),
         thresholds=np.arange(64),
+        partners=np.full(64, ALONE),
         selects=np.repeat(places[:, None], network.n_selects, axis=1),
         entries=np.tile(np.arange(1 << network.n_selects, dtype=np.uint8) & 1, (len(places), 1)),
     )
@@ -148,3 +154,12 @@ def test_verify_names_a_threshold_that_is_one_too_high(exported, tmp_path):
         f"neuron 0 does not fire just when input 0 is greater than {network.thresholds[0]}"
         in found.first_difference
     )
+
+
+@pytest.mark.parametrize("mask", [7, 31])
+def test_verify_names_a_pair_that_compares_one_bit_more_or_less(exported, tmp_path, mask):
+    network = random_forest(13, "xilinx", [9, 9, 9], looked_at=4, paired=1)
+    exported(network)
+    _edit_package(tmp_path, r"(THRESHOLDS :.*\s+)15", rf"\g<1>{mask}")
+    cause = f"neuron 0 does not fire just when input 0 is greater than input {network.partners[0]}"
+    assert cause in verify(tmp_path, netlist=False).first_difference

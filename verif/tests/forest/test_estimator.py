@@ -1,7 +1,14 @@
 import joblib
 import numpy as np
 import pytest
-from sklearn.datasets import load_digits, load_iris, make_blobs, make_friedman1, make_moons
+from sklearn.datasets import (
+    load_breast_cancer,
+    load_digits,
+    load_iris,
+    make_blobs,
+    make_friedman1,
+    make_moons,
+)
 from sklearn.linear_model import LinearRegression
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -124,6 +131,28 @@ def test_a_forest_that_learns_follows_a_drift_as_the_core_would(n_classes):
     assert forest.score(features[600:], drifted[600:]) > 0.9
     with pytest.raises(InputError, match="label 7"):
         forest.partial_fit(features[:1], [7])
+
+
+def test_no_single_label_and_no_run_of_one_class_spoils_a_forest_that_learns():
+    features, labels = load_breast_cancer(return_X_y=True)
+    forest = MuxForestClassifier(600, "xilinx", learn_on_chip=True).fit(features[::2], labels[::2])
+    known, unseen = forest.quantiser_(features[::2]), forest.quantiser_(features[1::2])
+
+    def cost(rows, taught):
+        networks = forest.network_, replay(forest.network_, rows, taught)[1]
+        before, after = ((each.classify(unseen) == labels[1::2]).mean() for each in networks)
+        return before - after
+
+    assert max(cost(known[[row]], 1 - labels[::2][[row]]) for row in range(100)) <= 0.02
+    assert max(cost(known[labels[::2] == label][:50], np.full(50, label)) for label in (0, 1)) <= 0.05
+
+
+def test_a_forest_that_learns_compares_inputs_and_so_outlasts_a_shared_gain():
+    generator = np.random.default_rng(0)
+    features = generator.uniform(10, 15, (1200, 2)) * generator.uniform(1, 4, (1200, 1))
+    labels = features[:, 0] > features[:, 1]
+    forest = MuxForestClassifier(300, "xilinx", learn_on_chip=True).fit(features[:400], labels[:400])
+    assert forest.score(0.4 * features[400:], labels[400:]) > 0.9
 
 
 def test_the_least_budget_is_enough_for_a_forest_that_learns():

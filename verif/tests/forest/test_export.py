@@ -15,7 +15,7 @@ from perceptrix.export.streams import streams_of
 from perceptrix.export.vendors import oversized_constants
 from perceptrix.forest import online
 from perceptrix.forest.area import beat_luts, estimated_luts
-from perceptrix.forest.network import MAX_LEARNING_TABLES, MAX_NEURONS, MAX_TABLES
+from perceptrix.forest.network import ALONE, MAX_LEARNING_TABLES, MAX_NEURONS, MAX_TABLES
 from perceptrix.forest.picture import draw
 from perceptrix.model import Model
 from perceptrix.toolchain.families import Family
@@ -27,7 +27,7 @@ FORESTS = {
     "classes": random_forest(1, "xilinx", [3, 0, 2] * 3, signed=True),
     "two classes": random_forest(2, "ecp5", [1], neurons=2),
     "quantities": random_forest(3, "ice40", [5, 9], classifier=False),
-    "learning": random_forest(4, "gowin", [2, 3, 2], entry_bits=4),
+    "learning": random_forest(4, "gowin", [2, 3, 2], paired=0.4, entry_bits=4),
 }
 
 
@@ -42,6 +42,9 @@ def test_the_model_file_keeps_every_field(tmp_path, name):
     [
         ({"sources": [0, 5]}, "one of the inputs"),
         ({"thresholds": [0, 255]}, "from 0 to 254"),
+        ({"partners": [1]}, "equally many"),
+        ({"partners": [5, None], "thresholds": [0, 0]}, "must be an input"),
+        ({"partners": [1, None], "thresholds": [2, 0]}, "one below a power of two"),
         ({"selects": [[0, 1, 2, 0]]}, "equally many of the neurons"),
         ({"entries": ["0" * 15]}, "16 entries"),
         ({"entries": ["0002" + "0" * 12]}, "from 0 to 1"),
@@ -97,15 +100,17 @@ def test_a_host_and_evaluate_see_what_the_chip_would_learn(tmp_path, rng):
         replay(Model.from_network(FORESTS["classes"]), tmp_path / "later.csv")
 
 
-def test_the_stimulus_reaches_every_entry_that_can_be_reached_and_both_sides_of_each_threshold(rng):
-    network = random_forest(5, "xilinx", [9, 9, 9], inputs=3, input_bits=4, signed=True)
+@pytest.mark.parametrize("more", [{}, {"paired": 0.4}, {"paired": 0.6, "looked_at": 2}], ids=str)
+def test_the_stimulus_reaches_every_entry_that_can_be_reached_and_both_sides_of_each_threshold(rng, more):
+    network = random_forest(5, "xilinx", [9, 9, 9], inputs=3, input_bits=4, signed=True, **more)
     everything = np.stack(np.meshgrid(*[np.arange(-8, 8)] * 3), axis=-1).reshape(-1, 3)
     rows, left = entry_rows(network, 10_000, rng)
     assert left == 0
     assert [*map(set, network.addresses(rows).T)] == [*map(set, network.addresses(everything).T)]
     assert entry_rows(network, 1, rng)[1] > 0
     for rows in threshold_sides(network), deciding_pairs(network, 1, rng):
-        distances = rows[:, network.sources] - network.thresholds
+        partners = np.where(network.partners == ALONE, 0, rows[:, network.partners])
+        distances = rows[:, network.sources] - (partners | network.thresholds)
         assert ((distances == 0).any(axis=0) & (distances == 1).any(axis=0)).all()
 
 
@@ -113,7 +118,8 @@ def test_the_stimulus_reaches_every_entry_that_can_be_reached_and_both_sides_of_
 @pytest.mark.parametrize(("tables", "entry_bits"), [(MAX_TABLES, 1), (MAX_LEARNING_TABLES, 4)])
 def test_the_largest_forest_has_no_constant_of_a_million_bits(tmp_path, tables, entry_bits):
     network = random_forest(6, "xilinx", [tables], entry_bits=entry_bits)
-    network = replace(network, sources=np.zeros(MAX_NEURONS, int), thresholds=np.zeros(MAX_NEURONS, int))
+    zeros = np.zeros(MAX_NEURONS, int)
+    network = replace(network, sources=zeros, thresholds=zeros, partners=zeros + 1)
     assert not oversized_constants(export(Model.from_network(network), tmp_path))
 
 

@@ -25,8 +25,8 @@ def learning_forest(family, sizes, **more):
 @pytest.mark.parametrize(
     ("network", "options", "netlist"),
     [
-        (learning_forest("ecp5", [3, 17, 0, 2, 1]), {"lanes": 2}, False),
-        (learning_forest("xilinx", [21, 8, 9, 14, 7, 1]), {}, True),
+        (learning_forest("ecp5", [3, 17, 0, 2, 1], paired=0.3), {"lanes": 2}, False),
+        (learning_forest("xilinx", [21, 8, 9, 14, 7, 1], looked_at=6, paired=0.5), {}, True),
         pytest.param(learning_forest("xilinx", [3]), {}, False, marks=regress),
         pytest.param(learning_forest("intel", [7] * 17, signed=True), {"lanes": 3}, True, marks=regress),
         pytest.param(learning_forest("gowin", [70]), {}, True, marks=regress),

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from perceptrix.forest.fields import choose_fields
-from perceptrix.forest.network import ForestNetwork, bits_looked_at
+from perceptrix.forest.network import ALONE, ForestNetwork, bits_looked_at
 from perceptrix.toolchain.families import Family
 
 
@@ -14,8 +14,9 @@ def small_forest(sizes, **more):
         n_inputs=3,
         input_bits=4,
         signed=True,
-        sources=random.integers(3, size=9),
-        thresholds=random.integers(-8, 7, size=9),
+        sources=np.array([0, 2, *random.integers(3, size=7)]),
+        thresholds=np.array([0, 3, *random.integers(-8, 7, size=7)]),
+        partners=np.array([1, 0, *[ALONE] * 7]),
         selects=random.integers(9, size=(tables, 4)),
         entries=random.integers(2, size=(tables, 16), dtype=np.uint8),
         count_sizes=sizes,
@@ -24,13 +25,24 @@ def small_forest(sizes, **more):
     )
 
 
+def fires(network, neuron, row):
+    own, threshold, partner = (
+        row[network.sources[neuron]],
+        network.thresholds[neuron],
+        network.partners[neuron],
+    )
+    if partner == ALONE:
+        return own > threshold
+    return own // (threshold + 1) > row[partner] // (threshold + 1)
+
+
 def walk(network, row):
     """Each table as the decision tree that it is."""
     scores, tables = [], iter(zip(network.selects, network.entries, strict=True))
     for size, score in zip(network.count_sizes, network.biases.tolist(), strict=True):
         for selects, leaves in (next(tables) for _ in range(size)):
             for neuron in selects:
-                leaves = leaves[int(row[network.sources[neuron]] > network.thresholds[neuron]) :: 2]
+                leaves = leaves[int(fires(network, neuron, row)) :: 2]
             score += leaves.item()
         scores.append(score)
     return scores

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptrix.forest.area import threshold_luts
+from perceptrix.forest.area import neuron_luts
 from perceptrix.forest.learners.bits import Floats, Integers
 from perceptrix.forest.learners.twins import Twins
-from perceptrix.forest.network import bits_looked_at
+from perceptrix.forest.network import ALONE, bits_looked_at
 from perceptrix.quantiser import Quantiser
 from perceptrix.toolchain.families import Family
 
 _WANTED = 512  # In all, though each input that varies gets one.
+_PAIRS, _PAIR_BITS = 1024, 8
+_RAREST_ORDER = 0.15  # Each input of a pair is the greater in at least this share of the rows.
 _MOST_LEVELS = 63
 _SURVEYED_ROWS = 20_000
 _TAIL = 0.01
@@ -22,13 +24,14 @@ _RAREST = 0.002  # An input with one level gets none if fewer of the rows than t
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """Neuron n fires when input `sources[n]` is greater than `thresholds[n]`. They are sorted by input."""
+    """Neurons as a ForestNetwork has them. They are sorted by input, and those with a partner come last."""
 
     family: Family
     fields: Quantiser
     sources: Integers
     thresholds: Integers
-    cuts: Floats  # The thresholds for noisy readings: half way between two values that a reading can take
+    partners: Integers
+    cuts: Floats  # The constants for noisy readings: half way between two values that a reading can take
     luts: Integers
     spreads: Floats  # The standard deviation of each input, without its outliers
     twins: Twins
@@ -37,7 +40,7 @@ class Candidates:
     def of(
         cls, readings: NDArray[np.int32], fields: Quantiser, family: Family, learns: bool = False
     ) -> Candidates:
-        """In a forest that `learns`, a neuron has one more input, by which the host overrules it."""
+        """A forest that `learns` must outlast a drift, and so is offered pairs of inputs too."""
         surveyed = readings[:: 1 + len(readings) // _SURVEYED_ROWS]
         varying = np.flatnonzero(readings.min(axis=0) < readings.max(axis=0))
         n_levels = int(np.clip(_WANTED // max(1, len(varying)), 1, _MOST_LEVELS))
@@ -54,15 +57,28 @@ class Candidates:
                     found.append((source, (level + 1) * unit - 1, (level + 0.5) * unit))
         middle = (fields.high - fields.low) // 2
         sources, thresholds, cuts = np.array(found or [(0, middle, middle + 0.5)]).T
-        thresholds = thresholds.astype(np.int64) + fields.low
-        luts = threshold_luts(bits_looked_at(thresholds, fields.bits) + learns, family)
+        pairs = _pairs(surveyed, fields.bits) if learns else np.empty((0, 3), np.int64)
+        alone = np.column_stack([sources, thresholds + fields.low, np.full(len(sources), ALONE)])
+        sources, thresholds, partners = np.vstack([alone.astype(np.int64), pairs]).T.copy()
+        luts = neuron_luts(bits_looked_at(thresholds, fields.bits), partners, family, learns)
         cuts = (cuts + fields.low).astype(np.float32)
-        return cls(
-            family, fields, sources.astype(np.int64), thresholds, cuts, luts, spreads, Twins.of(readings)
-        )
+        return cls(family, fields, sources, thresholds, partners, cuts, luts, spreads, Twins.of(readings))
 
     def __len__(self) -> int:
         return len(self.sources)
+
+
+def _pairs(readings: NDArray[np.int32], bits: int) -> Integers:
+    """Source, threshold and partner of inputs that cross. A gain that both share leaves their order alone."""
+    ignored = max(bits - _PAIR_BITS, 0)
+    tops = readings[:: 1 + len(readings) // 1000] >> ignored
+    generator = np.random.default_rng(0)
+    drawn = np.unique(np.sort(generator.integers(tops.shape[1], size=(8 * _PAIRS, 2))), axis=0)
+    orders = np.sign(tops[:, drawn[:, 0]] - tops[:, drawn[:, 1]])
+    crossing = np.minimum((orders > 0).mean(axis=0), (orders < 0).mean(axis=0)) >= _RAREST_ORDER
+    return np.insert(
+        generator.permutation(drawn[crossing])[: _PAIRS * (bits > 1)], 1, (1 << ignored) - 1, axis=1
+    )
 
 
 def _lowest_bit(number: int) -> int:

@@ -49,19 +49,31 @@ def noisy_copies(
     normal = generator.standard_normal(stock, np.float32) * np.float32(noise)
     donors = np.where(generator.random(stock) < swaps, generator.choice(rows, stock), -1)
     lenders = np.where(generator.random(stock) < twins, generator.integers(N_TWINS, size=stock) + 1, 0)
-    inputs, firsts = np.unique(candidates.sources, return_index=True)
+    n_alone = len(candidates.cuts)
+    inputs = np.unique([*candidates.sources, *candidates.partners[n_alone:]])
     places = generator.integers(n_places, size=(len(inputs), -(-len(rows) // _CHUNK)))
-    for source, first, last, starts in zip(inputs, firsts, [*firsts[1:], None], places, strict=True):
+
+    def noisy(source: int) -> Floats:
         columns = readings[None, :, source].astype(np.float32)
         if twins:
             columns = np.concatenate([columns, candidates.twins.readings_for(source, readings)])
-        spread, cuts = candidates.spreads[source], candidates.cuts[first:last]
-        _fire(columns, rows, spread, normal, donors, lenders, starts, cuts, first, by_row, by_neuron)
+        starts = places[np.searchsorted(inputs, source)]
+        return _noisy(columns, rows, candidates.spreads[source], normal, donors, lenders, starts)
+
+    sources, firsts = np.unique(candidates.sources[:n_alone], return_index=True)
+    for source, first, last in zip(sources, firsts, [*firsts[1:], None], strict=True):
+        _fire(noisy(source), candidates.cuts[first:last], first, by_row, by_neuron)
+    for neuron in range(n_alone, len(candidates)):
+        unit = np.float32(candidates.thresholds[neuron] + 1)
+        own, other = (
+            np.floor((noisy(ends[neuron]) + 0.5) / unit) for ends in (candidates.sources, candidates.partners)
+        )
+        _fire(own - other, np.zeros(1, np.float32), neuron, by_row, by_neuron)
     return Copies(by_row, by_neuron, targets[rows].astype(np.float32))
 
 
 @kernel
-def _fire(
+def _noisy(
     columns: Floats,
     rows: Integers,
     spread: float,
@@ -69,25 +81,28 @@ def _fire(
     donors: Integers,
     lenders: Integers,
     places: Integers,
-    cuts: Floats,
-    first_neuron: int,
-    by_row: Words,
-    by_neuron: Words,
-) -> None:
-    values = np.empty(_CHUNK, np.float32)
+) -> Floats:
+    values = np.empty(len(rows), np.float32)
     for chunk in range(len(places)):
-        start = chunk * _CHUNK
-        own, place = rows[start : start + _CHUNK], places[chunk]
+        start, place = chunk * _CHUNK, places[chunk]
+        own, made = rows[start : start + _CHUNK], values[start:]
         noise, other, lender = normal[place:], donors[place:], lenders[place:]
         for i in range(len(own)):
             row = own[i] if other[i] < 0 else other[i]
-            values[i] = columns[np.uint64(lender[i]), np.uint64(row)] + spread * noise[i]
+            made[i] = columns[np.uint64(lender[i]), np.uint64(row)] + spread * noise[i]
+    return values
+
+
+@kernel
+def _fire(all_values: Floats, cuts: Floats, first_neuron: int, by_row: Words, by_neuron: Words) -> None:
+    for start in range(0, len(all_values), _CHUNK):
+        values = all_values[start : start + _CHUNK]
         for level in range(len(cuts)):
             neuron, cut = first_neuron + level, cuts[level]
             words, bit = by_row[neuron // WORD, start:], ONE << np.uint64(neuron % WORD)
-            for i in range(len(own)):
+            for i in range(len(values)):
                 words[i] |= bit if values[i] > cut else np.uint64(0)
-            for word in range(len(own) // WORD):
+            for word in range(len(values) // WORD):
                 fired = np.uint64(0)
                 for i in range(WORD):
                     fired |= np.uint64(values[word * WORD + i] > cut) << np.uint64(i)

@@ -13,7 +13,7 @@ from perceptrix.forest.layout import as_built
 from perceptrix.forest.learners.bits import WORD, Integers
 from perceptrix.forest.learners.candidates import Candidates
 from perceptrix.forest.learners.copies import noisy_copies
-from perceptrix.forest.learners.counters import with_counters
+from perceptrix.forest.learners.counters import settled, with_counters
 from perceptrix.forest.learners.rounds import Round, Tables, run_round
 from perceptrix.forest.learners.table_step import Market
 from perceptrix.forest.network import COUNTER_BITS, MAX_LEARNING_TABLES, ForestNetwork
@@ -28,6 +28,7 @@ _RESIZED_AT = (0.15, 0.3, 0.5)  # Shares of the rounds
 _FIRST_NEURON_SHARE, _MOST_NEURON_SHARE = 0.3, 0.6  # Of the LUTs
 _LATE_PRICE = 0.25  # Once the neurons' LUTs are settled, none should go unused.
 _TIE = 0.8  # The first class wins a tie, so the learner gives it this much of a vote over the last.
+_SETTLING_LESSONS = 1_000  # More drive the counters to their ends, from where they follow a drift later.
 _WILD = 12.0
 _UNLIMITED = 1 << 40
 
@@ -161,6 +162,9 @@ def _grow(
         this = Round(start, n_rows, int(sampled), 2, price, uniform, dice)
         forest.errors = run_round(copies, forest.tables(settings), forest.market, this)[-problem.n_counts :]
     network = forest.network()
+    if problem.learns:
+        taught = np.resize(copied, _SETTLING_LESSONS)
+        return settled(network, problem.readings[taught], targets[taught])
     return network if problem.n_classes else _calibrated(network, problem.readings[rows], targets[rows])
 
 
@@ -292,6 +296,7 @@ class _Forest:
             signed=candidates.fields.signed,
             sources=candidates.sources[used],
             thresholds=candidates.thresholds[used],
+            partners=candidates.partners[used],
             selects=(np.cumsum(used) - 1)[selects],
             entries=bits[:, : 1 << selects.shape[1]],
             count_sizes=tuple(sizes.tolist()),
