@@ -3,11 +3,11 @@
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import validate_data
 
 from perceptrix.errors import BudgetError
+from perceptrix.estimators import QuantisedClassifier
 from perceptrix.kinds import AUTO_KINDS, kind_named
 from perceptrix.progress import Progress, silent
 from perceptrix.table.truth_table import is_truth_table
@@ -18,7 +18,7 @@ _MANY_ROWS = 1_000
 _UNDERFIT, _CLEAR_LEAD = 0.05, 0.025  # On the training rows, and in validation
 
 
-class AutoClassifier(ClassifierMixin, BaseEstimator):
+class AutoClassifier(QuantisedClassifier):
     """The smaller of the cascade and the forest, unless the other validates better.
 
     A complete truth table goes to the cascade, which learns it without an error.
@@ -63,10 +63,6 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         self.network_, self.quantiser_ = best.network_, best.quantiser_
         self.classes_, self.estimated_luts_ = best.classes_, best.estimated_luts_
         return self
-
-    def predict(self, X: ArrayLike) -> NDArray:
-        check_is_fitted(self)
-        return self.best_estimator_.predict(validate_data(self, X, dtype=np.float64, reset=False))
 
 
 def without_underfitted(fitted: list[Any], training_scores: list[float]) -> list[Any]:

@@ -36,9 +36,9 @@ class Examples:
         header: bool | None = None,
     ) -> Self:
         features, targets = read_examples(model, path, notify, header=header)
-        if model.labels is None:
-            targets = targets / model.encoding.target_scale + model.encoding.target_origin
-        return cls(file_name(path), features, targets)
+        return cls(
+            file_name(path), features, targets if model.labels else model.encoding.decode_targets(targets)
+        )
 
 
 @dataclass(frozen=True)
@@ -103,10 +103,8 @@ def replay(
         given = kind.replay(
             network if rate == rates[0] else kind.at_rate(network, rate), inputs, targets, learn
         )
-        if not model.labels:
-            given = given.astype(np.float64) / encoding.target_scale + encoding.target_origin
         with np.errstate(invalid="ignore"):  # A rate may diverge.
-            return scored(given)
+            return scored(given if model.labels else encoding.decode_targets(given))
 
     found = {rate: replayed(rate) for rate in dict.fromkeys(rates)}
     sign = -1 if model.labels else 1

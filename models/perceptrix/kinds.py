@@ -1,7 +1,6 @@
 """The one interface that every kind of core meets. The path from table to report knows no other.
 
-A kind is the package `perceptrix.NAME`, whose module `kind` holds `KIND`. Its module `streams` says what
-passes through the ports of its export: see `perceptrix.export.streams`.
+A kind is the package `perceptrix.NAME`, whose module `kind` holds `KIND`.
 """
 
 from abc import ABC, abstractmethod
@@ -14,8 +13,9 @@ from perceptrix.errors import InputError
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from perceptrix.export.core import Core, Options
+    from perceptrix.export.core import Options, Rendered
     from perceptrix.export.folder import IpFolder
+    from perceptrix.export.streams import Streams
     from perceptrix.model import Model
     from perceptrix.quantiser import Quantiser
     from perceptrix.report.diagram import Diagram
@@ -57,9 +57,9 @@ class Kind[N: Network](ABC):
     noun: str  # With its article, for a sentence
     binary32 = False  # Whether the core takes binary32 values, and not a quantiser's integers
     train_options: tuple[str, ...]  # Those of `perceptrix train` that `estimator` takes
-    export_options: tuple[str, ...]  # The fields of `Options` that `render` obeys, beside the name
+    export_options: tuple[str, ...]  # The fields of `Options` that `streams` obeys, beside the name
     stored: type[StoredNetwork]
-    export_settings: type  # A TypedDict, which says what export.json must hold
+    streams: type[Streams]
 
     # Training
 
@@ -84,17 +84,20 @@ class Kind[N: Network](ABC):
 
     # Answering
 
-    @abstractmethod
-    def classify(self, network: N, inputs: NDArray[Any]) -> NDArray[Any]:
+    def classify(self, network: Any, inputs: NDArray[Any]) -> NDArray[Any]:
         """The class number for each row of the core's inputs."""
+        return network.classify(inputs)
 
     def estimate(self, network: N, inputs: NDArray[Any]) -> NDArray[Any]:
         """The quantities for each row of the core's inputs, as (rows, outputs)."""
         raise InputError(f"{self.noun} gives classes, not quantities")
 
-    @abstractmethod
-    def bare_inputs(self, network: N, quantiser: Quantiser | None) -> tuple[Quantiser | None, Features]:
+    def bare_inputs(self, network: Any, quantiser: Quantiser | None) -> tuple[Quantiser | None, Features]:
         """For a network that came with no table: its quantiser, and two rows that span its usual inputs."""
+        from perceptrix.quantiser import Quantiser
+
+        quantiser = quantiser or Quantiser.unchanged(network.n_inputs, network.input_bits, network.signed)
+        return quantiser, quantiser.span
 
     # Learning on the chip
 
@@ -114,10 +117,6 @@ class Kind[N: Network](ABC):
 
     # Export
 
-    def as_exported(self, network: N, options: Options) -> N:
-        """What a core that is built with these options starts with."""
-        return network
-
     def check_options(self, options: Options) -> None:  # noqa: B027
         """Refuse values of `export_options` that no model could be exported with."""
 
@@ -129,8 +128,8 @@ class Kind[N: Network](ABC):
         return 0
 
     @abstractmethod
-    def render(self, model: Model, name: str, options: Options, features: Features) -> Core:
-        """The constants and the top. `features` are the rows of the sample vectors."""
+    def render(self, core: Any, name: str) -> Rendered:
+        """The constants and the top of one of its `streams`."""
 
     def fixed_rate_generics(self, network: N) -> Mapping[str, int]:
         """The top's generics that `synth --fixed-rate` sets."""

@@ -94,8 +94,7 @@ class Model:
 
     def estimate(self, features: Features) -> Features:
         """The core's outputs in the table's units, as (rows, outputs)."""
-        outputs = self._in_batches(self.core.estimate, features)
-        return outputs.astype(np.float64) / self.encoding.target_scale + self.encoding.target_origin
+        return self.encoding.decode_targets(self._in_batches(self.core.estimate, features))
 
     def answer(self, features: Features) -> NDArray[Any]:
         """The label of each row of features; for regression, its estimate."""

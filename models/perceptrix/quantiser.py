@@ -28,6 +28,15 @@ class Quantiser:
     def high(self) -> int:
         return self.low + (1 << self.bits) - 1
 
+    @classmethod
+    def unchanged(cls, inputs: int, bits: int, signed: bool) -> Quantiser:
+        return cls(bits, np.zeros(inputs), np.ones(inputs), signed)
+
+    @property
+    def span(self) -> NDArray[np.float64]:
+        """The two rows that give `low` and `high`."""
+        return np.array([[self.low], [self.high]]) / np.where(self.scales == 0, 1, self.scales) + self.offsets
+
     def __call__(self, values: NDArray[np.float64]) -> NDArray[np.int64]:
         integers = np.empty(values.shape, np.int64)
         step = max(1, _CHUNK_CELLS // max(1, len(self.scales)))

@@ -10,6 +10,7 @@ from pathlib import Path
 from perceptrix.errors import InputError
 
 LIBRARY = "perceptrix"
+FILE_LIST = "files.txt"
 
 _NOT_CODE = re.compile(r"""'.'|"[^"\n]*"|--[^\n]*|/\*.*?\*/""", re.DOTALL)
 _DECLARED = re.compile(r"\b(?:entity|package|context)\s+(\w+)\s+is\b")
@@ -25,6 +26,29 @@ def rtl_root() -> Path:
 
 def library_files() -> list[Path]:
     return sorted(rtl_root().rglob("*.vhd"))
+
+
+def library_sources(*units: str) -> dict[str, bytes]:
+    """What these units need of the library, in compile order, by the paths that a folder gives them."""
+    return {
+        f"rtl/{path.relative_to(rtl_root()).as_posix()}": path.read_bytes() for path in compile_order(*units)
+    }
+
+
+def listed_files(folder: str | os.PathLike[str]) -> list[Path]:
+    """The VHDL of a folder, as its files.txt lists it: in compile order."""
+    listing = Path(folder, FILE_LIST)
+    try:
+        lines = listing.read_text("utf-8-sig", errors="replace").splitlines()
+    except OSError as error:
+        raise InputError(
+            f"{folder} is not an IP folder: cannot read {FILE_LIST} ({error.strerror})"
+        ) from error
+    if not (paths := [listing.parent / line.strip() for line in lines if line.strip()]):
+        raise InputError(f"{listing} lists no file")
+    if missing := [path for path in paths if not path.is_file()]:
+        raise InputError(f"{missing[0]} is missing, though {FILE_LIST} lists it")
+    return paths
 
 
 def blank_comments(vhdl: str) -> str:

@@ -5,7 +5,7 @@ import tempfile
 
 import numpy as np
 
-from perceptrix.cascade.export import CascadeCore
+from perceptrix.cascade.streams import CascadeCore
 from perceptrix.export import Options, export
 from perceptrix.model import Model
 from perceptrix.toolchain.ip_design import design_of
@@ -32,7 +32,7 @@ def measure(model: Model, architecture: str, rows: int, netlist: bool) -> tuple[
         os.environ["PERCEPTRIX_CACHE"] = f"{directory}/cache"
         folder = export(model, f"{directory}/ip", Options(architecture=architecture))
         core = CascadeCore.plan(model, Options(architecture=architecture))
-        table = core.fields(model, model.encoding.random_features(rows))
+        table = core.samples(model.encoding.random_features(rows))
 
         def run(count: int) -> float:
             start = cpu_seconds()

@@ -24,7 +24,8 @@ HOMES = {
         "fp32/": "fp32",
         "cascade/": "cascade/core verify/test_cascade.py verify/test_power_up.py",
         "forest/": "forest/test_core.py forest/test_learning_core.py",
-        "mlp/px_standalone": "standalone/core",
+        "board/": "board/test_bridge.py",
+        "standalone/": "standalone/core",
         "mlp/": "mlp/core verify/test_mlp.py verify/test_power_up.py",
     }.items()
 }
@@ -53,7 +54,9 @@ def main() -> None:
     )
     with tempfile.TemporaryDirectory(prefix="perceptrix-") as cache, cluster(options.cluster):
         suite = Suite(Path.cwd(), {"PERCEPTRIX_CACHE": cache})
-        baseline = suite.run(["-n", "auto", "--dist", "worksteal", *sorted(set().union(*HOMES.values()))])
+        parts = {part for part in HOMES for path in rtl_root().glob(f"{part}*") if options.only in f"{part}{path.name}"}
+        benches = {bench for part in parts for bench in HOMES[part]}
+        baseline = suite.run(["-n", "auto", "--dist", "worksteal", *sorted(benches)])
         if baseline.status != PASSED:
             sys.exit(f"{baseline.log}\nThe tests must pass before faults are planted.")
         campaign = Campaign(suite, rtl_root(), baseline, HOMES)

@@ -4,7 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from perceptrix.toolchain.design import Design, Pins, listed_files
+    from perceptrix.rtl_files import listed_files
+    from perceptrix.toolchain.design import Design, Pins
     from perceptrix_verif.bench import Bench, Hang, ProtocolError, Response
     from perceptrix_verif.coverage import cover
     from perceptrix_verif.exported import ExportedCore
@@ -37,6 +38,7 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that the command line's --help does not wait for NumPy."""
     if name in __all__:
         for home in (
+            "perceptrix.rtl_files",
             "perceptrix.toolchain.design",
             ".words",
             ".scoreboard",

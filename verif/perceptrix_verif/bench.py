@@ -239,6 +239,13 @@ class Bench(ABC):
         await self._transfer(address, words, False, expect)
         return words
 
+    async def poll(self, address: int, bit: int, what: str, set: bool = True) -> None:
+        """Read a register until a bit, given as its mask, is set or clear."""
+        deadline = self.cycle + self.patience
+        while bool(await self.read(address) & bit) != set:
+            if self.cycle > deadline:
+                raise self._hang(what)
+
     # Free-running pipelines
 
     async def pipe(

@@ -4,27 +4,23 @@ Each of `perceptrix.kinds.KINDS` has a module `perceptrix_verif.KIND.verify`, wh
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from perceptrix.export.core import Port
 from perceptrix.export.folder import IpFolder
+from perceptrix.export.streams import Streams
 from perceptrix.progress import Progress
-from perceptrix.table.encoding import Features
 from perceptrix.toolchain.design import Design
 from perceptrix_verif.job import Scenario
 from perceptrix_verif.runner import simulate
 from perceptrix_verif.samples import Samples
-from perceptrix_verif.scoreboard import compare
-from perceptrix_verif.stream import stream_and_reset
+from perceptrix_verif.stream import packets_of, results_of
 from perceptrix_verif.verification import Verification
-from perceptrix_verif.words import pack
 
 
 class Cost(NamedTuple):
@@ -51,60 +47,34 @@ class Simulation:
         )
 
 
-class ExportedCore(ABC):
-    """The core in an IP folder, with its golden model. A sample is a row of values, one for each input.
-
-    The methods that are not abstract suit a core that takes a sample in one beat, and answers in one.
-    """
+class ExportedCore[Core: Streams](ABC):
+    """The core in an IP folder, with its golden model. A sample is a row of values, one for each input."""
 
     # The subclass's constructor sets these.
-    ports: Sequence[Port]
-    field_bits: int  # Of one value on the input stream
     on_ghdl: Cost
     on_netlist: Cost
 
     def __init__(self, folder: IpFolder) -> None:
-        self.folder, self.model = folder, folder.model()
+        self.folder, self.core = folder, cast("Core", folder.core())
+        self.model = self.core.model
 
     @staticmethod
-    def open(directory: str | PathLike[str]) -> ExportedCore:
+    def open(directory: str | PathLike[str]) -> ExportedCore[Any]:
         folder = IpFolder.open(directory)
         return import_module(f"perceptrix_verif.{folder.kind}.verify").Exported(folder)
 
     def inputs(self, rows: ArrayLike) -> np.ndarray:
         """The packets that ask the core about a table's rows, which hold its input columns."""
-        return self.packets(self.samples(self.model.encoding.encode(rows)))
+        return packets_of(self.core, self.core.samples(self.model.encoding.encode(rows)))
 
     def results(self, rows: ArrayLike) -> np.ndarray:
         """The packets with which the core must answer those rows."""
-        return self.answers(self.samples(self.model.encoding.encode(rows)))
-
-    def samples(self, features: Features) -> np.ndarray:
-        return self.model.core_inputs(features)
-
-    def from_words(self, words: np.ndarray) -> np.ndarray:
-        """The samples that these integers of vectors.csv stand for."""
-        return words
-
-    def packets(self, samples: np.ndarray) -> np.ndarray:
-        """A row of beats on the input stream for each sample."""
-        return pack(samples, self.field_bits)[:, None]
-
-    @abstractmethod
-    def answers(self, samples: np.ndarray) -> np.ndarray:
-        """A row of beats on the result stream for each sample. A classifier's ends with the class."""
-
-    def listed_answers(self, samples: np.ndarray) -> np.ndarray:
-        """The answers as vectors.csv lists them."""
-        return self.answers(samples)
+        return results_of(self.core, self.core.samples(self.model.encoding.encode(rows)))
 
     def directed(self, size: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
         """About `size` samples that would tell this core from a slightly different one, in named groups."""
         return {}
 
+    @abstractmethod
     def check(self, samples: Samples, simulation: Simulation) -> Verification:
         """Simulate the core on the samples, and judge it. An `AssertionError` counts as a failed check."""
-        expected = self.answers(samples.values)
-        trace = simulation(stream_and_reset, self.packets(samples.values), expected)
-        score = compare(trace.results, expected, inputs={"inputs": samples.values})
-        return samples.verdict(trace, score)

@@ -2,19 +2,16 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import numpy as np
 
 from perceptrix.errors import InputError
+from perceptrix.export.streams import VECTORS_FILE, Streams
 from perceptrix_verif.scoreboard import Score, compare
 from perceptrix_verif.stream import Trace
 from perceptrix_verif.verification import Verification
 
-if TYPE_CHECKING:
-    from perceptrix_verif.exported import ExportedCore
-
-VECTORS_FILE = "vectors.csv"
 TABLE = "table rows"
 
 
@@ -55,9 +52,9 @@ def spread(classes: np.ndarray, limit: int) -> np.ndarray:
     return np.sort(by_class[np.argsort(turns, kind="stable")[:limit]])
 
 
-def stored_vectors(core: ExportedCore) -> np.ndarray:
+def stored_vectors(folder: Path, core: Streams) -> np.ndarray:
     """The export's sample vectors, whose answers must still be the model's."""
-    path, inputs = core.folder.path / VECTORS_FILE, core.model.network.n_inputs
+    path, (inputs, bits, *_) = folder / VECTORS_FILE, core.layout
     try:
         lines = [
             [int(cell, 0) for cell in line.split(",")] for line in path.read_text("utf-8-sig").split()[1:]
@@ -69,11 +66,11 @@ def stored_vectors(core: ExportedCore) -> np.ndarray:
             raise ValueError
     except ValueError, OverflowError:
         raise InputError(f"{path} must have a header, then {inputs} inputs and their answer a line") from None
-    if int(words.min()) < -(1 << core.field_bits - 1) or int(words.max()) >> core.field_bits > 0:
-        raise InputError(f"{path} has a value that does not fit the core's {core.field_bits} bits")
+    if int(words.min()) < -(1 << bits - 1) or int(words.max()) >> bits > 0:
+        raise InputError(f"{path} has a value that does not fit the core's {bits} bits")
     if len(lines) == 1:
         raise AssertionError(f"{path} holds only one sample")
-    samples = core.from_words(words)
-    if (score := compare(stored, core.listed_answers(samples), "vector")).mismatches:
+    samples = core.wrapped(words)
+    if (score := compare(stored, core.results(samples), "vector")).mismatches:
         raise AssertionError(f"{path} and the model disagree on {score.first}")
     return samples

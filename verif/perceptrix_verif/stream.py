@@ -1,13 +1,14 @@
 """Scenarios for any core that answers each packet of its input stream with one on its result stream."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from perceptrix_verif.bench import Bench
+from perceptrix.export.streams import Streams
+from perceptrix_verif.bench import Bench, ProtocolError
 from perceptrix_verif.packets import Packets
-from perceptrix_verif.scoreboard import compare
+from perceptrix_verif.words import pack
 
 TIMED = 3
 """The first samples meet no stall, so their results show the core's own pace."""
@@ -25,6 +26,22 @@ class Trace(NamedTuple):
     results: Packets
     latency: int  # Clocks from the first sample's last beat to the end of its result
     cycles_per_sample: float
+
+
+def packets_of(core: Streams, samples: np.ndarray) -> np.ndarray:
+    """A row of beats on the input stream for each sample."""
+    return _in_beats(samples, core.layout.input_bits, core, "s_axis_tdata")
+
+
+def results_of(core: Streams, samples: np.ndarray) -> np.ndarray:
+    """A row of beats on the result stream for each sample. A classifier's ends with the class."""
+    return _in_beats(core.results(samples), core.layout.output_bits, core, "m_axis_tdata")
+
+
+def _in_beats(fields: np.ndarray, bits: int, core: Streams, pin: str) -> np.ndarray:
+    (lanes,) = ((port.bits or 1) // bits for port in core.ports if port.name == pin)
+    padded = np.pad(fields, [(0, 0), (0, -fields.shape[1] % lanes)])
+    return fields if lanes == 1 else pack(padded.reshape(len(fields), -1, lanes), bits)
 
 
 async def stream(
@@ -51,18 +68,19 @@ async def stream(
     return Trace(Packets.join(parts), latency, float(np.diff(timed).mean()))
 
 
-async def reset_under_way(bench: Bench, packets: np.ndarray) -> None:
-    """Reset the core with the first of these packets inside it."""
+async def check_reset_under_way(
+    bench: Bench, core: Streams, samples: np.ndarray, broken: Sequence[np.ndarray] = ()
+) -> None:
+    """A reset must drop the sample under way, and harm no other. So must `broken` packets, and be flagged."""
+    packets = packets_of(core, samples[:AFTER_RESET])
+    if len(broken) and bench["framing_error"]:
+        raise ProtocolError("whole samples set framing_error")
     bench.send(packets[:1])
     await bench.drain()
     await bench.reset()
-
-
-async def stream_and_reset(bench: Bench, packets: np.ndarray, expected: np.ndarray) -> Trace:
-    """`stream`; and if the results were right, a reset must drop the sample under way and harm no other."""
-    trace = await stream(bench, bench.send, packets)
-    if not compare(trace.results, expected).mismatches:
-        await reset_under_way(bench, packets)
-        bench.send(packets[:AFTER_RESET])
-        await bench.expect(expected[:AFTER_RESET])
-    return trace
+    if len(broken):
+        bench.send(broken)
+    bench.send(packets)
+    await bench.expect(results_of(core, samples[:AFTER_RESET]), {"inputs": samples[:AFTER_RESET]})
+    if len(broken) and not bench["framing_error"]:
+        raise ProtocolError("a packet of the wrong length did not set framing_error")

@@ -56,16 +56,16 @@ def verify(
         raise InputError("the table has no rows to verify")
     seed = default_seed() if seed is None else seed
     withdraw_verdict(Path(directory))
-    core = ExportedCore.open(directory)
-    widths = {port.name: port.bits or 1 for port in core.ports}
-    on_ghdl = Simulation(replace(design_of(core.folder), ports=widths), False, ALLOWANCE, seed, progress)
+    exported = ExportedCore.open(directory)
+    widths = {port.name: port.bits or 1 for port in exported.core.ports}
+    on_ghdl = Simulation(replace(design_of(exported.folder), ports=widths), False, ALLOWANCE, seed, progress)
     table = np.empty((0, 0)) if features is None else features
-    found = replace(_choose_and_check(core, table, netlist, on_ghdl, notify), seed=seed)
+    found = replace(_choose_and_check(exported, table, netlist, on_ghdl, notify), seed=seed)
     try:
-        core.folder.store_result("verify", asdict(found) | {"passed": found.passed})
+        exported.folder.store_result("verify", asdict(found) | {"passed": found.passed})
     except (OSError, InputError) as error:  # The verdict holds also where the folder cannot take it.
         found = replace(found, not_stored=str(error))
-    report.refresh(core.folder, notify)
+    report.refresh(exported.folder, notify)
     return found
 
 
@@ -82,42 +82,46 @@ def withdraw_verdict(path: Path, if_stale: bool = False) -> None:
 
 
 def _choose_and_check(
-    core: ExportedCore, table: Features, netlist: bool | None, on_ghdl: Simulation, notify: Notify
+    exported: ExportedCore, table: Features, netlist: bool | None, on_ghdl: Simulation, notify: Notify
 ) -> Verification:
     on_ghdl.progress("Choosing samples", 0, None)
     try:
-        stored = stored_vectors(core)
+        stored = stored_vectors(exported.folder.path, exported.core)
     except AssertionError as failure:
         return _failed(failure)
     rng = np.random.default_rng(on_ghdl.seed)
-    vectors = core.directed(DIRECTED_ON_GHDL, rng) | {"sample vectors": stored}
-    all_on_ghdl = core.on_ghdl.start + (sum(map(len, vectors.values())) + len(table)) * core.on_ghdl.sample
-    quicker = core.on_netlist.start < min(all_on_ghdl, LONGEST_COMPILATION)
+    vectors = exported.directed(DIRECTED_ON_GHDL, rng) | {"sample vectors": stored}
+    all_on_ghdl = (
+        exported.on_ghdl.start + (sum(map(len, vectors.values())) + len(table)) * exported.on_ghdl.sample
+    )
+    quicker = exported.on_netlist.start < min(all_on_ghdl, LONGEST_COMPILATION)
 
     if netlist or (netlist is None and quicker and tools.is_installed(*NETLIST_TOOLS)):
         # It is the VHDL that users get, and only there can a check look inside. So it runs first, briefly.
-        few = int(np.clip(1 / core.on_ghdl.sample, FEWEST, BESIDE_NETLIST))
+        few = int(np.clip(1 / exported.on_ghdl.sample, FEWEST, BESIDE_NETLIST))
         first = {name: group[np.arange(few) % len(group)] for name, group in list(vectors.items())[:1]}
-        skipped = ["a first run on GHDL"] * (not netlist and few * core.on_ghdl.sample > LONGEST_FIRST_RUN)
+        skipped = ["a first run on GHDL"] * (
+            not netlist and few * exported.on_ghdl.sample > LONGEST_FIRST_RUN
+        )
         brief = replace(on_ghdl, seconds=0)
-        if not skipped and not (found := _check(core, first, table[:0], brief, notify, few)).passed:
+        if not skipped and not (found := _check(exported, first, table[:0], brief, notify, few)).passed:
             return found
         # A netlist shows only its ports, but has the speed to make up for that.
-        more = list(core.directed(DIRECTED_ON_NETLIST, rng).values())
+        more = list(exported.directed(DIRECTED_ON_NETLIST, rng).values())
         further = {"further vectors": np.vstack(more)} if more else {}
         on_netlist = replace(on_ghdl, netlist=True, seconds=math.inf if netlist else ALLOWANCE)
         try:
-            found = _check(core, vectors | further, table, on_netlist, notify)
+            found = _check(exported, vectors | further, table, on_netlist, notify)
             return replace(found, left_out=found.left_out + skipped)
         except ToolError as error:
             if netlist:
                 raise
             notify(f"The netlist could not be built, so GHDL runs alone. {error}")
-    return _check(core, vectors, table, on_ghdl, notify)
+    return _check(exported, vectors, table, on_ghdl, notify)
 
 
 def _check(
-    core: ExportedCore,
+    exported: ExportedCore,
     vectors: dict[str, np.ndarray],
     table: Features,
     simulation: Simulation,
@@ -125,24 +129,24 @@ def _check(
     fewest: int = FEWEST,
 ) -> Verification:
     """Run as many of the vectors, and of the table's rows, as there is time for."""
-    cost = core.on_netlist if simulation.netlist else core.on_ghdl
+    cost = exported.on_netlist if simulation.netlist else exported.on_ghdl
     limit, offered = min(simulation.seconds / cost.sample, 1 << 62), sum(map(len, vectors.values()))
     share = offered if offered <= limit else max(int(limit) // len(vectors), fewest)
     groups = {name: group[:: -(-len(group) // share)] for name, group in vectors.items() if len(group)}
     vectors_left_out = offered - sum(map(len, groups.values()))
     rows = np.arange(len(table))
     if len(table) > limit:
-        classes = core.model.classify(table) if core.model.network.classifier else rows * 0
+        classes = exported.model.classify(table) if exported.model.labels else rows * 0
         rows = spread(classes, max(int(limit), fewest))
     if len(rows):
-        groups[TABLE] = core.samples(table if len(rows) == len(table) else table[rows])
+        groups[TABLE] = exported.core.samples(table if len(rows) == len(table) else table[rows])
     samples = Samples(groups, rows)
 
     seconds = cost.start * bool(simulation.seconds) + len(samples.values) * cost.sample
     if seconds > ANNOUNCED:
         notify(f"This core is slow to simulate: expect about {math.ceil(seconds / 60)} min.")
     try:
-        found = core.check(samples, simulation)
+        found = exported.check(samples, simulation)
     except AssertionError as failure:  # A hang, a broken bus rule or a VHDL assertion
         return replace(_failed(failure), netlist=simulation.netlist)
     left_out = [f"{vectors_left_out:,} built-in vectors"] * bool(vectors_left_out) + found.left_out

@@ -12,7 +12,7 @@ from perceptrix.board.link import BoardError
 from perceptrix.board.top import DesignId, Widths
 from perceptrix.errors import InputError
 from perceptrix.export.folder import IpFolder
-from perceptrix.export.streams import Fields, Streams, streams_of
+from perceptrix.export.streams import Fields, Streams, integers
 from perceptrix.model import Model
 from perceptrix.model_file import dumps
 from perceptrix.progress import Progress, silent
@@ -29,7 +29,7 @@ class BoardCore:
 
     def __init__(self, folder: IpFolder, bridge: Bridge) -> None:
         self.bridge, self._widths = bridge, Widths.of(folder)
-        self._streams = streams_of(folder.model(), folder.settings)
+        self._streams = folder.core()
         self.rows = self.mismatches = 0
         self.first_difference: str | None = None
 
@@ -104,7 +104,7 @@ class BoardCore:
     def _answers(self, results: Fields) -> NDArray[Any]:
         answers, model = self._streams.answers(results), self._streams.model
         if model.labels is None:
-            return answers.astype(np.float64) / model.encoding.target_scale + model.encoding.target_origin
+            return model.encoding.decode_targets(answers)
         if answers.max() >= len(model.labels):
             raise BoardError(f"the board gave class {answers.max()}, which the model does not have")
         return answers
@@ -124,7 +124,7 @@ def check_learns(streams: Streams) -> None:
 def to_beats(fields: Fields, field_bits: int, beat_bits: int) -> Bytes:
     """(rows, beats, bytes), by the rule of `Layout`."""
     lanes = beat_bits // field_bits
-    words = np.pad(fields, [(0, 0), (0, -fields.shape[1] % lanes)]).astype("<i8", order="C")
+    words = np.pad(integers(fields), [(0, 0), (0, -fields.shape[1] % lanes)]).astype("<i8", order="C")
     octets = words.view(np.uint8).reshape(len(fields), -1, lanes, 8)
     bits = np.unpackbits(octets, axis=3, count=field_bits, bitorder="little").reshape(*octets.shape[:2], -1)
     return np.packbits(np.pad(bits, [(0, 0), (0, 0), (0, beat_bits % field_bits)]), axis=2, bitorder="little")

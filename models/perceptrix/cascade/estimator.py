@@ -1,30 +1,20 @@
 """The cascade as a scikit-learn classifier."""
 
-from numbers import Integral
-
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import validate_data
 
 from perceptrix.cascade.area import estimated_luts, most_luts
 from perceptrix.cascade.learners import auto, cpa, zero_error
-from perceptrix.errors import BudgetError, InputError
+from perceptrix.errors import BudgetError
+from perceptrix.estimators import QuantisedClassifier
 from perceptrix.progress import Progress, silent
 from perceptrix.quantiser import MAX_INPUT_BITS
 from perceptrix.table.truth_table import is_truth_table
 from perceptrix.toolchain.families import Family
 
-LEARNERS = ("auto", "exact", "cpa")
 
-_CHOICES = {"learner": LEARNERS, "weight_format": tuple(cpa.WEIGHT_FORMATS), "family": tuple(Family)}
-_RANGES = {"effort": (1, 10**10), "input_bits": (2, MAX_INPUT_BITS), "max_luts": (1, 10**10)}
-_CHUNK_ROWS = 1 << 13  # The quantised rows of one chunk stay in the cache.
-
-
-class CascadeClassifier(ClassifierMixin, BaseEstimator):
+class CascadeClassifier(QuantisedClassifier):
     """A cascade of dual-output perceptrons with integer weights. It predicts what the hardware does.
 
     Parameters
@@ -75,15 +65,16 @@ class CascadeClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, progress: Progress = silent) -> CascadeClassifier:
-        self._check_parameters()
+        self._check_choices(
+            learner=("auto", "exact", "cpa"), weight_format=cpa.WEIGHT_FORMATS, family=tuple(Family)
+        )
+        for name in "effort", "max_luts":
+            self._check_count(name)
+        self._check_count("input_bits", 2, MAX_INPUT_BITS)
         features, labels = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(labels)
-        names, classes = np.unique(labels, return_inverse=True)
-        if len(names) < 2:
-            raise InputError("a classifier needs two classes or more, but the labels hold one class")
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        names, classes = self._classes(labels)
         learner = "exact" if self.learner == "auto" and is_truth_table(features, classes) else self.learner
-        settings = (seed, self.effort, self.input_bits, progress)
+        settings = (self._seed(), self.effort, self.input_bits, progress)
         if learner == "auto":
             outcome = auto.learn(features, classes, *settings, self.max_luts, self.family)
         elif learner == "exact":
@@ -98,21 +89,3 @@ class CascadeClassifier(ClassifierMixin, BaseEstimator):
         self.area_curve_ = list(outcome.area_curve)
         self.classes_, self.learner_, self.n_neurons_ = names, learner, self.network_.n_neurons
         return self
-
-    def predict(self, X: ArrayLike) -> NDArray:
-        check_is_fitted(self, "network_")
-        features = validate_data(self, X, dtype=np.float64, reset=False)
-        classes = np.empty(len(features), np.int64)
-        for start in range(0, len(features), _CHUNK_ROWS):
-            rows = slice(start, start + _CHUNK_ROWS)
-            classes[rows] = self.network_.classify(self.quantiser_(features[rows]))
-        return self.classes_[classes]
-
-    def _check_parameters(self) -> None:
-        for name, choices in _CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise InputError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
-        for name, (least, most) in _RANGES.items():
-            value = getattr(self, name)
-            if value is not None and not (isinstance(value, Integral) and least <= int(value) <= most):
-                raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}")

@@ -2,20 +2,18 @@
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from perceptrix.cascade import export
-from perceptrix.cascade.network import CascadeNetwork, Integers
+from perceptrix.cascade.export import render
+from perceptrix.cascade.network import CascadeNetwork
 from perceptrix.cascade.picture import draw
 from perceptrix.cascade.stored import StoredCascade
+from perceptrix.cascade.streams import CascadeCore
 from perceptrix.errors import InputError
 from perceptrix.export.core import Options
 from perceptrix.export.folder import IpFolder
 from perceptrix.export.readings import ReadingFormat
 from perceptrix.kinds import Kind
-from perceptrix.quantiser import COARSEST_BITS, ColumnRanges, Quantiser
+from perceptrix.quantiser import COARSEST_BITS, ColumnRanges
 from perceptrix.report.summary import counted
-from perceptrix.table.encoding import Features
 from perceptrix.training_record import Curve
 
 if TYPE_CHECKING:
@@ -28,8 +26,8 @@ class Cascade(Kind[CascadeNetwork]):
     train_options = ("learner", "effort", "input_bits", "weight_format", "cluster", "max_luts", "family")
     export_options = ("architecture", "reloadable", "quantiser")
     stored = StoredCascade
-    export_settings = export.Settings
-    render = staticmethod(export.render)
+    streams = CascadeCore
+    render = staticmethod(render)
     draw = staticmethod(draw)
 
     def estimator(self, cluster: str | None = None, **options: Any) -> Any:
@@ -47,15 +45,6 @@ class Cascade(Kind[CascadeNetwork]):
 
     def curve(self, fitted: Any) -> Curve:
         return Curve.through(*fitted.curve_)
-
-    def classify(self, network: CascadeNetwork, inputs: Integers) -> Integers:
-        return network.classify(inputs)
-
-    def bare_inputs(self, network: CascadeNetwork, quantiser: Quantiser | None) -> tuple[Quantiser, Features]:
-        inputs = network.n_inputs
-        quantiser = quantiser or Quantiser(network.input_bits, np.zeros(inputs), np.ones(inputs))
-        limit, scales = 1 << (quantiser.bits - 1), np.where(quantiser.scales == 0, 1, quantiser.scales)
-        return quantiser, np.array([[-limit], [limit - 1]]) / scales + quantiser.offsets
 
     def check_options(self, options: Options) -> None:
         if options.architecture not in (None, "parallel", "serial"):

@@ -27,6 +27,7 @@ class CascadeNetwork:
 
     kind: ClassVar[str] = "cascade"
     classifier: ClassVar[bool] = True
+    signed: ClassVar[bool] = True
 
     input_bits: int  # Every input is a two's complement integer of this width.
     weights: Integers  # (neurons, inputs), chain after chain

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from perceptrix.export import encoding, testbench
 from perceptrix.export.core import Options, template
-from perceptrix.export.folder import FILE_LIST, MODEL_FILE, RECORD_FILE, ExportRecord, IpFolder
+from perceptrix.export.folder import MODEL_FILE, RECORD_FILE, ExportRecord, IpFolder
 from perceptrix.export.names import check_name
+from perceptrix.export.streams import VECTORS_FILE
 from perceptrix.files import Content, write_folder
 from perceptrix.model import Model
 from perceptrix.model_file import dumps
-from perceptrix.rtl_files import blank_comments, compile_order, rtl_root
+from perceptrix.rtl_files import FILE_LIST, blank_comments, library_sources
 
 __all__ = ["IpFolder", "Options", "export", "render"]
 
@@ -30,35 +31,41 @@ def render(model: Model, options: Options | None = None) -> dict[str, Content]:
     options = options or Options()
     model = replace(model, training=model.training and model.training.without_quotations())
     options.check(model.kind)
-    model = options.applied(model)
+    if options.chip_rate is not None:
+        model = replace(model, network=model.core.at_rate(model.network, options.chip_rate))
     name = check_name(model.kind if options.name is None else options.name)
-    features = model.encoding.random_features(SAMPLE_VECTORS)
-    core = model.core.render(model, name, options, features)
-    check_name(name, core.vhdl.values())
+    core = model.core.streams.plan(model, options)
+    vhdl, notes, extras = model.core.render(core, name)
+    check_name(name, vhdl.values())
 
-    units = re.findall(r"\bwork\.(px_\w+)", blank_comments("".join(core.vhdl.values())))
-    library = {
-        f"rtl/{path.relative_to(rtl_root()).as_posix()}": path.read_bytes() for path in compile_order(*units)
-    }
-    sources = [*library, *core.vhdl]
-    software = encoding.render(model, name)
-    bench = testbench.render(model, name, core)
-    values = {"name": name, "core": core, "model": model, "sources": sources, "bench": list(bench)}
+    library = library_sources(*re.findall(r"\bwork\.(px_\w+)", blank_comments("".join(vhdl.values()))))
+    sources = [*library, *vhdl]
+    bench = testbench.render(core, name)
+    values = {"name": name, "core": core, "model": core.model, "sources": sources, "bench": list(bench)}
     instantiation = template("instantiation.vhd.j2", **values)
     record = ExportRecord(
-        name=name, kind=model.kind, settings=core.settings, instantiation=instantiation, ports=core.ports
+        name=name,
+        kind=model.kind,
+        settings=core.settings(name),
+        instantiation=instantiation,
+        ports=core.ports,
     )
     return {
         **library,
-        **core.vhdl,
-        **core.extras,
-        **software,
+        **vhdl,
+        **extras,
+        **encoding.render(model, name),
         **bench,
-        MODEL_FILE: dumps(model),
+        VECTORS_FILE: core.vectors(core.samples(model.encoding.random_features(SAMPLE_VECTORS))),
+        MODEL_FILE: dumps(core.model),
         FILE_LIST: "".join(f"{source}\n" for source in sources),
         RECORD_FILE: record.model_dump_json(indent=2) + "\n",
         f"{name}.core": template("fusesoc.core.j2", **values),
         "README.md": template(
-            "README.md.j2", **values, instantiation=instantiation, encoding=encoding.notes(model, name)
+            "README.md.j2",
+            **values,
+            notes=notes,
+            instantiation=instantiation,
+            encoding=encoding.notes(model, name),
         ),
     }

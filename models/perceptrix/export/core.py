@@ -2,18 +2,16 @@
 
 import json
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from perceptrix.errors import InputError
 from perceptrix.kinds import kind_named
 
 if TYPE_CHECKING:
     import jinja2
-
-    from perceptrix.model import Model
 
 
 @dataclass(frozen=True)
@@ -39,14 +37,9 @@ class Options:
         for option, value in vars(self).items():
             if option not in ("name", *core.export_options) and value is not None and value is not False:
                 raise InputError(f"--{option.replace('_', '-')} does not apply to {core.noun}")
+        if self.lanes is not None and self.lanes < 1:
+            raise InputError(f"--lanes must be at least 1, not {self.lanes}")
         core.check_options(self)
-
-    def applied(self, model: Model) -> Model:
-        """The model that the exported core starts with."""
-        network = (
-            model.network if self.chip_rate is None else model.core.at_rate(model.network, self.chip_rate)
-        )
-        return replace(model, network=model.core.as_exported(network, self))
 
 
 @dataclass(frozen=True)
@@ -70,16 +63,19 @@ class Port:
         return self.default and f"{bits}'h{(1 << bits) - 1 if "'1'" in self.default else 0:X}"
 
 
-@dataclass(frozen=True)
-class Core:
-    """The part of an export that depends on the kind of network."""
+class Rendered(NamedTuple):
+    """The files of an export that depend on the kind of network."""
 
     vhdl: dict[str, str]  # The generated units by path, in compile order
-    ports: list[Port]
     notes: str  # For the README, in Markdown: what goes in and out, and the timing
-    extras: dict[str, str] = field(default_factory=dict)  # Sample vectors, drivers
-    settings: dict[str, Any] = field(default_factory=dict)  # What `verify` and `synth` must know
+    extras: dict[str, str]  # Software
 
+
+# Those that the core drives are marked.
+_AXI_LITE = """
+awaddr awvalid <awready wdata wstrb wvalid <wready <bresp <bvalid bready
+araddr arvalid <arready <rdata <rresp <rvalid rready
+"""
 
 CLOCK_PORTS = (
     Port("clk", "in", meaning="The only clock"),
@@ -87,23 +83,33 @@ CLOCK_PORTS = (
 )
 
 
+def stream_ports(
+    prefix: str, bits: int, data: str = "", last: str = "", optional: bool = False
+) -> list[Port]:
+    """Of `s_axis` or `m_axis`, with what TDATA and TLAST mean. An `optional` TLAST is 1 when left open."""
+    forward: Literal["in", "out"] = "in" if prefix == "s_axis" else "out"
+    return [
+        Port(f"{prefix}_tdata", forward, bits, data),
+        Port(f"{prefix}_tvalid", forward),
+        Port(f"{prefix}_tready", "out" if forward == "in" else "in"),
+        Port(f"{prefix}_tlast", forward, None, last, "'1'" if optional else None),
+    ]
+
+
 def axi_lite_ports(address_bits: int) -> list[Port]:
     """The ports of px_axi_lite_port. An input that is left open keeps the bus idle."""
-    inputs = {"awaddr": address_bits, "wdata": 32, "wstrb": 4, "araddr": address_bits}
-    outputs = {"bresp": 2, "rdata": 32, "rresp": 2}
-    driven = {*inputs, "awvalid", "wvalid", "bready", "arvalid", "rready"}
-    order = "awaddr awvalid awready wdata wstrb wvalid wready bresp bvalid bready araddr arvalid arready "
-    order += "rdata rresp rvalid rready"
+    widths = {"awaddr": address_bits, "wdata": 32, "wstrb": 4, "bresp": 2, "araddr": address_bits}
+    widths |= {"rdata": 32, "rresp": 2}
     ports = []
-    for signal in order.split():
-        bits, level = (inputs | outputs).get(signal), "'1'" if signal == "wstrb" else "'0'"
-        if signal in driven:
-            ports.append(
-                Port(f"s_axil_{signal}", "in", bits, "AXI4-Lite", f"(others => {level})" if bits else level)
-            )
-        else:
-            ports.append(Port(f"s_axil_{signal}", "out", bits, "AXI4-Lite"))
+    for signal in _AXI_LITE.split():
+        name, level = signal.removeprefix("<"), "'1'" if signal == "wstrb" else "'0'"
+        idle = None if name != signal else f"(others => {level})" if name in widths else level
+        ports.append(Port(f"s_axil_{name}", "in" if idle else "out", widths.get(name), "AXI4-Lite", idle))
     return ports
+
+
+def whole_bytes(bits: int) -> int:
+    return -(-bits // 8) * 8
 
 
 def template(file: str, /, **values: object) -> str:

@@ -12,12 +12,13 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from perceptrix import model_file
 from perceptrix.errors import InputError
 from perceptrix.export.core import Port
+from perceptrix.export.streams import Streams
 from perceptrix.files import Content, add_to_folder
 from perceptrix.kinds import kind_named
 from perceptrix.model import Model
+from perceptrix.rtl_files import FILE_LIST, listed_files
 
 MODEL_FILE = "model.json"
-FILE_LIST = "files.txt"
 RECORD_FILE = "export.json"
 
 
@@ -50,7 +51,7 @@ class IpFolder:
                 raise InputError(f"{path} is not an IP folder: {reason}; `perceptrix export` writes one")
         try:
             record = ExportRecord.model_validate_json((path / RECORD_FILE).read_bytes())
-            settings: Any = TypeAdapter(kind_named(record.kind).export_settings).validate_python(
+            settings: Any = TypeAdapter(kind_named(record.kind).streams.Settings).validate_python(
                 record.settings
             )
         except ValidationError, InputError:
@@ -59,21 +60,23 @@ class IpFolder:
 
     @property
     def sources(self) -> list[Path]:
-        """The VHDL files in compile order."""
-        lines = (self.path / FILE_LIST).read_text("utf-8-sig", errors="replace").splitlines()
-        paths = [self.path / line.strip() for line in lines if line.strip()]
-        if not paths:
-            raise InputError(f"{self.path / FILE_LIST} lists no file")
-        for path in paths:
-            if not path.is_file():
-                raise InputError(f"{path} is missing, though {FILE_LIST} lists it")
-        return paths
+        return listed_files(self.path)
 
     def model(self) -> Model:
         model = model_file.load(self.path / MODEL_FILE)
         if model.kind != self.kind:
-            raise InputError(f"{self.path / MODEL_FILE} is not the model that was exported; export it again")
+            raise self._replaced()
         return model
+
+    def core(self) -> Streams:
+        """The exported core, holding the folder's model."""
+        core = kind_named(self.kind).streams.from_settings(self.model(), self.settings)
+        if core.settings(self.name).get("shape") != self.settings.get("shape"):
+            raise self._replaced()
+        return core
+
+    def _replaced(self) -> InputError:
+        return InputError(f"{self.path / MODEL_FILE} is not the model that was exported; export it again")
 
     def store(self, name: str, content: Content) -> None:
         """Add a file that belongs to this export, and that the next one removes."""

@@ -1,19 +1,20 @@
-"""An exported core as its streams show it: all that a board's host, or a testbench, must know of a kind.
-
-Each kind has a module `streams`, whose `CoreStreams` meets this interface.
-"""
+"""An exported core as its ports show it: all that an export, a host or a bench must know of a kind."""
 
 from abc import ABC, abstractmethod
-from importlib import import_module
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from perceptrix.export.core import Options, Port
 from perceptrix.model import Model
 from perceptrix.table.encoding import Features
 
-type Fields = NDArray[np.int64]  # A row for each sample or result. Only a field's own low bits count.
+# A row for each sample or result: binary32 values, or integers of which only a field's own low bits count
+type Fields = NDArray[Any]
+
+VECTORS_FILE = "vectors.csv"
 
 
 class Layout(NamedTuple):
@@ -26,6 +27,7 @@ class Layout(NamedTuple):
     input_bits: int
     outputs: int
     output_bits: int
+    least_input: int = 0
 
 
 class Registers(Protocol):
@@ -38,18 +40,43 @@ class Registers(Protocol):
         """Write each of the words to one address."""
 
 
+@dataclass(eq=False)
 class Streams(ABC):
-    """`model` is the golden model of what the core holds. `settings` are those of export.json."""
+    """`model` is the golden model of what the core holds."""
 
-    layout: Layout
-    learns = False
+    Settings: ClassVar[type]  # A TypedDict, which says what export.json must hold
+    output_name: ClassVar[str] = "output"  # In vectors.csv
 
-    def __init__(self, model: Model, settings: dict[str, Any]) -> None:
-        self.model, self.settings = model, settings
+    model: Model
+
+    @classmethod
+    @abstractmethod
+    def plan(cls, model: Model, options: Options) -> Self:
+        """The core that these options give."""
+
+    @classmethod
+    @abstractmethod
+    def from_settings(cls, model: Model, settings: dict[str, Any]) -> Self: ...
 
     @abstractmethod
+    def settings(self, name: str) -> dict[str, Any]:
+        """For export.json."""
+
+    @property
+    @abstractmethod
+    def ports(self) -> list[Port]: ...
+
+    @property
+    @abstractmethod
+    def layout(self) -> Layout: ...
+
+    @property
+    def learns(self) -> bool:
+        return False
+
     def samples(self, features: Features) -> Fields:
         """What goes on the input stream, with TUSER at 0, for these rows to be answered."""
+        return self.model.core_inputs(features)
 
     @abstractmethod
     def results(self, samples: Fields) -> Fields:
@@ -73,6 +100,21 @@ class Streams(ABC):
         """`model`, with all that learning changes as the core holds it."""
         raise NotImplementedError
 
+    def wrapped(self, words: NDArray[np.int64]) -> Fields:
+        """The samples that have these bits: signed, unsigned or binary32, as the core reads them."""
+        fields = (words - self.layout.least_input) % (1 << self.layout.input_bits) + self.layout.least_input
+        return fields.astype(np.uint32).view(np.float32) if self.model.core.binary32 else fields
 
-def streams_of(model: Model, settings: dict[str, Any]) -> Streams:
-    return import_module(f"perceptrix.{model.kind}.streams").CoreStreams(model, settings)
+    def vectors(self, samples: Fields) -> str:
+        """Samples and their results, in the form of vectors.csv."""
+        classes = ["class"] * (self.model.labels is not None)
+        header = [f"input_{i}" for i in range(self.layout.inputs)]
+        header += [f"{self.output_name}_{i}" for i in range(self.layout.outputs - len(classes))] + classes
+        rows = np.hstack([integers(samples), integers(self.results(samples))]).tolist()
+        spell = "0x{:08X}".format if self.model.core.binary32 else str
+        return "".join(",".join(line) + "\n" for line in [header, *(map(spell, row) for row in rows)])
+
+
+def integers(fields: Fields) -> NDArray[np.int64]:
+    """With each binary32 value as its bits."""
+    return (fields.view(np.uint32) if fields.dtype == np.float32 else fields).astype(np.int64, copy=False)

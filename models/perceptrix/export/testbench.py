@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from perceptrix.export.core import Core, template
-from perceptrix.export.streams import Fields, Streams, streams_of
-from perceptrix.model import Model
+from perceptrix.export.core import template
+from perceptrix.export.streams import Fields, Streams
 
 BOUNDARIES_FILE = "sim/boundaries.csv"
 
@@ -13,15 +12,11 @@ _MOST_FIELDS = 20_000  # Over all pairs, so that a wide core's testbench stays q
 _HALVINGS = 24
 
 
-def render(model: Model, name: str, core: Core) -> dict[str, str]:
+def render(core: Streams, name: str) -> dict[str, str]:
     """The files, by their paths in the export."""
-    streams = streams_of(model, core.settings)
-    layout, files = streams.layout, {}
+    model, layout, files = core.model, core.layout, {}
     if model.labels is not None and layout.outputs == 1:
-        samples = _boundary_samples(streams)
-        rows = np.hstack([samples, streams.results(samples)]).tolist() if len(samples) else []
-        header = [*(f"input_{i}" for i in range(layout.inputs)), "class"]
-        files[BOUNDARIES_FILE] = "".join(",".join(map(str, row)) + "\n" for row in [header, *rows])
+        files[BOUNDARIES_FILE] = core.vectors(_boundary_samples(core))
     files[f"sim/{name}_tb.vhd"] = template(
         "testbench.vhd.j2",
         name=name,

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from perceptrix.forest.layout import Layout, Style, as_built
 from perceptrix.forest.network import ALONE, COUNTER_BITS, ForestNetwork, Integers, bits_looked_at
+from perceptrix.forest.stages import Stages, Style, as_built
 from perceptrix.toolchain.families import Family
 
 
@@ -34,6 +34,7 @@ _PRICES = {
     Family.ICE40: _Prices(0.97, 1.08, 1.2, 107, 5, 0.4),
     Family.GOWIN: _Prices(0.97, 1.08, 1.4, 25, 4, 0.4),
 }
+_PAIR = {6: 0.75, 4: 1.375}  # For each bit that two inputs are compared in, by the inputs of a LUT
 _HOST = 62  # The AXI4-Lite port, the registers and the teacher, but for what grows with the forest
 
 
@@ -49,7 +50,7 @@ def threshold_luts(bits: ArrayLike, family: Family | str) -> Integers:
 
 def neuron_luts(bits: Integers, partners: Integers, family: Family | str, learns: bool) -> Integers:
     """The price of each neuron. The host of a forest that learns overrules it, by one more input."""
-    pairs = -(-(bits - 1 + learns) // (lut_inputs(family) // 2 - 1))
+    pairs = np.ceil(bits * _PAIR[lut_inputs(family)]).astype(np.int64)
     return np.where(partners == ALONE, threshold_luts(bits + learns, family), pairs)
 
 
@@ -73,22 +74,22 @@ def beat_luts(beats: int, learns: bool) -> int:
 
 def luts_with_neurons(network: ForestNetwork, of_neurons: int) -> int:
     """The estimate, if the prices of the forest's neurons came to this much."""
-    family, layout = network.family, Layout.of(network)
-    prices, depth = _PRICES[family], layout.count_depth
+    family, stages = network.family, Stages.of(network)
+    prices, depth = _PRICES[family], stages.count_depth
     too_wide = 4 ** max(network.n_selects - lut_inputs(family), 0) / 2
-    tables = network.n_tables * max(too_wide, 1) * (prices.learning_table if layout.learns else prices.table)
+    tables = network.n_tables * max(too_wide, 1) * (prices.learning_table if stages.learns else prices.table)
     counts = sum(
-        _count(family, layout.style, depth, size, bias * (place == 0))
-        for size, bias in zip(layout.sizes, layout.biases, strict=True)
+        _count(family, stages.style, depth, size, bias * (place == 0))
+        for size, bias in zip(stages.sizes, stages.biases, strict=True)
         for place in range(network.entry_bits)
     )
-    result_bits = (len(layout.sizes) - 1).bit_length() if layout.classifier else sum(layout.score_widths)
+    result_bits = (len(stages.sizes) - 1).bit_length() if stages.classifier else sum(stages.score_widths)
     mapped = prices.neurons * of_neurons
-    if layout.classifier:
-        mapped += _argmax(family, layout)
-    if layout.learns:
-        mapped += _learning(family, layout)
-    left_to_mapper = mapped + (tables + counts) * (lut_inputs(family) == 4 or layout.learns)
+    if stages.classifier:
+        mapped += _argmax(family, stages)
+    if stages.learns:
+        mapped += _learning(family, stages)
+    left_to_mapper = mapped + (tables + counts) * (lut_inputs(family) == 4 or stages.learns)
     margin = prices.scatter * math.sqrt(left_to_mapper)
     return math.ceil(mapped + tables + counts + prices.handshake + result_bits + margin)
 
@@ -133,20 +134,20 @@ def _adder(family: Family, *largest: int) -> int:
             return total + 1
 
 
-def _argmax(family: Family, layout: Layout) -> float:
+def _argmax(family: Family, stages: Stages) -> float:
     """px_forest_argmax"""
-    bits, style, players = layout.score_bits, layout.style, len(layout.sizes)
-    if layout.sizes[0] == 0 and players == 2 and not layout.learns:
+    bits, style, players = stages.score_bits, stages.style, len(stages.sizes)
+    if stages.sizes[0] == 0 and players == 2 and not stages.learns:
         return int(threshold_luts(bits, family))
     if style.stepwise or 2 * bits <= lut_inputs(family):
-        pair: float = layout.compare_steps
+        pair: float = stages.compare_steps
     else:
         pair = 1.4 * bits - 0.5 if lut_inputs(family) == 4 else 0.7 * bits
     luts = 0.0
-    for round in range(layout.rounds):
-        last = round == layout.rounds - 1
+    for round in range(stages.rounds):
+        last = round == stages.rounds - 1
         heat = players if last else style.heat
-        passed_on = round * (style.heat - 1).bit_length() + bits * (layout.learns or not last)
+        passed_on = round * (style.heat - 1).bit_length() + bits * (stages.learns or not last)
         for size in (min(heat, players - first) for first in range(0, players, heat)):
             # Where the choice has no register of its own, the mapper often copies it into each multiplexer.
             multiplexer = 1 if style.stepwise or size < 3 else size - 1
@@ -155,11 +156,11 @@ def _argmax(family: Family, layout: Layout) -> float:
     return luts
 
 
-def _learning(family: Family, layout: Layout) -> float:
+def _learning(family: Family, stages: Stages) -> float:
     """px_forest_sum's weighing, and what the host and the teacher need for each class and bit."""
-    luts = _HOST + 2 * layout.score_bits + 2 * sum(layout.sizes).bit_length()
-    for size, bias in zip(layout.sizes, layout.biases, strict=True):
+    luts = _HOST + 2 * stages.score_bits + 2 * sum(stages.sizes).bit_length()
+    for size, bias in zip(stages.sizes, stages.biases, strict=True):
         if size:
             pairs = ((bias + size) // 2, size), (size // 2, size), ((bias + 3 * size) // 4, 3 * size)
             luts += sum(_adder(family, *pair) for pair in pairs) + COUNTER_BITS
-    return luts + 4 * len(layout.sizes)
+    return luts + 4 * len(stages.sizes)

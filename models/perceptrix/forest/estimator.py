@@ -1,19 +1,16 @@
 """The multiplexer forest as scikit-learn estimators."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from numbers import Integral
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import check_random_state
+from sklearn.base import RegressorMixin
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from perceptrix.errors import InputError
+from perceptrix.estimators import Estimator, QuantisedClassifier, chunks
 from perceptrix.forest.area import estimated_luts
 from perceptrix.forest.fields import choose_fields
 from perceptrix.forest.learners import search
@@ -28,45 +25,33 @@ from perceptrix.toolchain.families import Family
 type Seed = int | np.random.RandomState | None
 
 _TAIL_ROWS = 200  # One quantity in so many, at either end, has no say in the size of a vote.
-_CHUNK_CELLS = 1 << 20
 
 
-class _MuxForest(BaseEstimator):
+class _MuxForest(Estimator):
     kind = "forest"
 
     max_luts: int | None
     family: str
     learn_on_chip = False
-    random_state: Seed
-
-    def _check_parameters(self) -> None:
-        if self.family not in tuple(Family):
-            raise InputError(f"family must be one of {', '.join(Family)}, not {self.family!r}")
-        if self.max_luts is not None and not (isinstance(self.max_luts, Integral) and self.max_luts > 0):
-            raise InputError(f"max_luts must be a whole number above 0, not {self.max_luts!r}")
 
     def _learn(
         self, features: NDArray, targets: NDArray, weights: NDArray, n_classes: int, progress: Progress
     ) -> None:
+        self._check_choices(family=tuple(Family))
+        self._check_count("max_luts")
         family, fields = Family(self.family), choose_fields(features)
         readings = np.empty(features.shape, np.int32, order="F")
-        for rows in _chunks(features):
+        for rows in chunks(features):
             readings[rows] = fields(features[rows])
         candidates = Candidates.of(readings, fields, family, bool(self.learn_on_chip))
         problem = Problem(readings, targets, weights, n_classes, candidates, bool(self.learn_on_chip))
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        outcome = search.learn(problem, self.max_luts and int(self.max_luts), seed, progress)
+        outcome = search.learn(problem, self.max_luts and int(self.max_luts), self._seed(), progress)
         self.network_, self.quantiser_, self.settings_ = outcome.network, fields, outcome.settings._asdict()
         self.validation_score_, self.area_curve_ = outcome.score, outcome.curve
         self.estimated_luts_ = estimated_luts(self.network_, family)
 
-    def _readings(self, X: ArrayLike) -> Iterator[NDArray[np.int64]]:
-        check_is_fitted(self, "network_")
-        features = validate_data(self, X, dtype=np.float64, reset=False)
-        return (self.quantiser_(features[rows]) for rows in _chunks(features))
 
-
-class MuxForestClassifier(ClassifierMixin, _MuxForest):
+class MuxForestClassifier(QuantisedClassifier, _MuxForest):
     """Threshold neurons select one-bit tables, whose votes are counted. It predicts what the hardware does.
 
     Parameters
@@ -108,37 +93,25 @@ class MuxForestClassifier(ClassifierMixin, _MuxForest):
 
         Unless `fit` came first, the first call is a `fit` that needs all the `classes`. It fixes the selects.
         """
+        classes = self._lasting_classes(classes)
         if not hasattr(self, "network_"):
-            if classes is None:
-                raise InputError("classes must be passed on the first call to partial_fit")
             return self._fit(X, y, classes, silent)
         if not self.network_.learns:
             raise InputError("this forest was fitted without learn_on_chip, so it has no counters")
-        if classes is not None and not np.array_equal(np.unique(classes), self.classes_):
-            raise InputError(f"classes must stay {self.classes_.tolist()}, got {np.unique(classes).tolist()}")
         features, labels = validate_data(self, X, y, dtype=np.float64, reset=False)
-        numbers = _class_numbers(labels, self.classes_)
-        for rows in _chunks(features):
+        _, numbers = self._classes(labels, classes)
+        for rows in chunks(features):
             _, self.network_ = replay(self.network_, self.quantiser_(features[rows]), numbers[rows])
         return self
 
     def _fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None, progress: Progress) -> Self:
-        self._check_parameters()
         features, labels = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(labels)
-        names = np.unique(labels if classes is None else classes)
-        if len(names) < 2:
-            raise InputError("a classifier needs two classes or more, but the labels hold one class")
+        names, numbers = self._classes(labels, classes)
         if len(names) > (most := MAX_LEARNING_TABLES if self.learn_on_chip else MAX_TABLES):
             raise InputError(f"this forest can tell at most {most:,} classes apart, not {len(names):,}")
-        numbers = _class_numbers(labels, names)
         self._learn(features, numbers, class_weights(np.bincount(numbers))[numbers], len(names), progress)
         self.classes_ = names
         return self
-
-    def predict(self, X: ArrayLike) -> NDArray:
-        classes = [self.network_.classify(readings) for readings in self._readings(X)]
-        return self.classes_[np.concatenate(classes)]
 
 
 class MuxForestRegressor(RegressorMixin, _MuxForest):
@@ -153,7 +126,6 @@ class MuxForestRegressor(RegressorMixin, _MuxForest):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, progress: Progress = silent) -> Self:
-        self._check_parameters()
         features, targets = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         halves = np.sort(targets.astype(np.float64)) / 2  # The span of the wholes may overflow.
         tail = -(-len(halves) // _TAIL_ROWS)
@@ -173,14 +145,3 @@ class MuxForestRegressor(RegressorMixin, _MuxForest):
 
     def predict(self, X: ArrayLike) -> NDArray[np.float64]:
         return np.concatenate([self.network_.estimate(readings)[:, 0] for readings in self._readings(X)])
-
-
-def _class_numbers(labels: NDArray, names: NDArray) -> NDArray[np.intp]:
-    if len(strange := labels[~np.isin(labels, names)]):
-        raise InputError(f"the label {strange.tolist()[0]!r} is not among the classes {names.tolist()}")
-    return np.searchsorted(names, labels)
-
-
-def _chunks(features: NDArray) -> list[slice]:
-    step = max(1, _CHUNK_CELLS // features.shape[1])
-    return [slice(start, start + step) for start in range(0, len(features), step)]

@@ -25,12 +25,11 @@ def choose_fields(features: NDArray[np.float64]) -> Quantiser:
     """
     ranges = ColumnRanges.of(features)
     signed = bool(ranges.low.min() < 0)
-    offsets = np.zeros(features.shape[1])
     if ranges.whole.all():
         needed = max(int(ranges.high.max()), ~int(ranges.low.min())).bit_length() + signed
         for bits in _RAW_BITS:
             if needed <= bits:
-                return Quantiser(bits, offsets, np.ones_like(offsets), signed)
+                return Quantiser.unchanged(features.shape[1], bits, signed)
 
     scales = _filling(np.maximum(ranges.high, -ranges.low), signed)
     low, high = np.quantile(

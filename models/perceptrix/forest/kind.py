@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from perceptrix.errors import InputError
 from perceptrix.export.core import Options
 from perceptrix.export.folder import IpFolder
-from perceptrix.forest import export
 from perceptrix.forest.area import beat_luts
+from perceptrix.forest.export import render
 from perceptrix.forest.network import ForestNetwork, Integers
 from perceptrix.forest.picture import draw
 from perceptrix.forest.stored import StoredForest
+from perceptrix.forest.streams import ForestCore
 from perceptrix.kinds import Kind
-from perceptrix.quantiser import Quantiser
 from perceptrix.report.summary import counted
 from perceptrix.table.encoding import Features
 from perceptrix.training_record import Curve
@@ -28,8 +28,8 @@ class Forest(Kind[ForestNetwork]):
     train_options = ("max_luts", "family", "regression", "learn_on_chip")
     export_options = ("lanes",)
     stored = StoredForest
-    export_settings = export.Settings
-    render = staticmethod(export.render)
+    streams = ForestCore
+    render = staticmethod(render)
     draw = staticmethod(draw)
 
     def estimator(self, regression: bool = False, **options: Any) -> Any:
@@ -46,16 +46,8 @@ class Forest(Kind[ForestNetwork]):
         """None: what the report shows of a forest is its accuracy against its area."""
         return Curve.through("", "", (), ())
 
-    def classify(self, network: ForestNetwork, inputs: Integers) -> Integers:
-        return network.classify(inputs)
-
     def estimate(self, network: ForestNetwork, inputs: Integers) -> Features:
         return network.estimate(inputs)
-
-    def bare_inputs(self, network: ForestNetwork, quantiser: Quantiser | None) -> tuple[Quantiser, Features]:
-        zeros = np.zeros(network.n_inputs)
-        quantiser = quantiser or Quantiser(network.input_bits, zeros, zeros + 1, network.signed)
-        return quantiser, np.array([[quantiser.low], [quantiser.high]]) / quantiser.scales + quantiser.offsets
 
     def chip_rates(self, network: ForestNetwork) -> list[float]:
         """An entry moves by 1."""
@@ -70,10 +62,6 @@ class Forest(Kind[ForestNetwork]):
         from perceptrix.forest import online
 
         return online.replay(network, inputs, np.where(learn, targets, online.UNLABELLED))[0]
-
-    def check_options(self, options: Options) -> None:
-        if options.lanes is not None and options.lanes < 1:
-            raise InputError(f"--lanes must be at least 1, not {options.lanes}")
 
     def added_luts(self, options: Options, n_inputs: int, estimator: Any) -> int:
         beats = -(-n_inputs // (options.lanes or n_inputs))

@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from perceptrix.forest.layout import Layout
 from perceptrix.forest.network import ForestNetwork, Integers
+from perceptrix.forest.stages import Stages
 
 UNLABELLED = -1
 
@@ -21,15 +21,15 @@ def replay(network: ForestNetwork, inputs: Integers, labels: Integers) -> tuple[
     others, and of equals the first. Unless it leads by more than the margin, each selected entry of its class
     goes up by one, and each of the rival's down by one. An entry stops at the ends of its range.
     """
-    layout, entries = Layout.of(network), network.entries.copy()
-    ends, biases = np.cumsum((0, *layout.sizes)), np.array(layout.biases)
+    stages, entries = Stages.of(network), network.entries.copy()
+    ends, biases = np.cumsum((0, *stages.sizes)), np.array(stages.biases)
     classes = np.empty(len(inputs), np.int64)
     step = max(16, _CHUNK_CELLS // max(network.n_tables, network.n_neurons))
     for start in range(0, len(inputs), step):
         rows = slice(start, start + step)
         addresses = np.ascontiguousarray(network.addresses(inputs[rows]))
         taught = np.ascontiguousarray(labels[rows], np.int64)
-        _replay(entries, ends, biases, network.margin, layout.largest_entry, addresses, taught, classes[rows])
+        _replay(entries, ends, biases, network.margin, stages.largest_entry, addresses, taught, classes[rows])
     return classes, replace(network, entries=entries)
 
 

@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import log_expit, softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from perceptrix.errors import InputError
+from perceptrix.estimators import Estimator
 from perceptrix.fp32.activation_kind import Activation
 from perceptrix.mlp.backprop import answer, output_nets, run
 from perceptrix.mlp.learners import search, stability
@@ -36,7 +36,7 @@ _WIDTHS = (16, 64, 128)  # Of the one hidden layer, where that is left to valida
 _ROWS_TO_CHOOSE_BY = 1000  # With fewer, validation cannot tell networks apart, and the smallest is taken.
 
 
-class _OnlineMLP(BaseEstimator):
+class _OnlineMLP(Estimator):
     kind = "mlp"
 
     hidden_layer_sizes: Any
@@ -45,7 +45,6 @@ class _OnlineMLP(BaseEstimator):
     max_iter: int | str
     decay: float
     rule: str
-    random_state: Any
 
     network_: MlpNetwork
     learning_rate_: float
@@ -110,14 +109,12 @@ class _OnlineMLP(BaseEstimator):
         return self
 
     def _task(self, inputs: Floats, targets: NDArray, outputs: int, seed: int) -> Task:
-        _option("rule", self.rule, dict.fromkeys(["safe", "plain"]))
+        self._check_choices(rule=("safe", "plain"), activation=("auto", *ACTIVATIONS))
         rng = np.random.default_rng(seed)
         columns = Columns.of(inputs, rng)
         blank = unscaled_network(
             blank_layers(self._sizes(inputs.shape[1], outputs)),
-            hidden_activation=_option(
-                "activation", self.activation, {"auto": Activation.SIGMOID} | ACTIVATIONS
-            ),
+            hidden_activation=ACTIVATIONS.get(self.activation, Activation.SIGMOID),
             decay=self._decay(),
         )
         blank.input_scaling = columns.scaling
@@ -170,9 +167,6 @@ class _OnlineMLP(BaseEstimator):
         if not (isinstance(epochs, Integral) and int(epochs) > 0):
             raise InputError(f"max_iter must be 'auto' or a whole number from 1 up, got {epochs!r}")
         return int(epochs)
-
-    def _seed(self) -> int:
-        return int(check_random_state(self.random_state).randint(1 << 31))
 
     def _inputs(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
@@ -230,9 +224,8 @@ class OnlineMLPClassifier(ClassifierMixin, _OnlineMLP):
 
     def fit(self, X: ArrayLike, y: ArrayLike, progress: Progress = silent) -> Self:
         inputs, labels = validate_data(self, X, y, dtype=np.float32)
-        check_classification_targets(labels)
-        classes, numbers = np.unique(labels, return_inverse=True)
-        self._fit(inputs, numbers, _count(classes), progress)
+        classes, numbers = self._classes(labels)
+        self._fit(inputs, numbers, len(classes), progress)
         self.classes_ = classes
         return self
 
@@ -241,19 +234,10 @@ class OnlineMLPClassifier(ClassifierMixin, _OnlineMLP):
 
         Unless `fit` came first, the first call needs all the `classes`, and its rows fix the scaling.
         """
-        first = not hasattr(self, "network_")
-        if first and classes is None:
-            raise InputError("classes must be passed on the first call to partial_fit")
-        inputs, labels = validate_data(self, X, y, dtype=np.float32, reset=first)
-        known = self.classes_ if classes is None else np.unique(np.asarray(classes))
-        if first:
-            check_classification_targets(known)
-        elif not np.array_equal(known, self.classes_):
-            raise InputError(f"classes must stay {self.classes_.tolist()}, got {known.tolist()}")
-        strange = labels[~np.isin(labels, known)]
-        if len(strange):
-            raise InputError(f"the label {strange.tolist()[0]!r} is not among the classes {known.tolist()}")
-        self._partial_fit(inputs, np.searchsorted(known, labels), _count(known))
+        classes = self._lasting_classes(classes)
+        inputs, labels = validate_data(self, X, y, dtype=np.float32, reset=not hasattr(self, "network_"))
+        known, numbers = self._classes(labels, classes)
+        self._partial_fit(inputs, numbers, len(known))
         self.classes_ = known
         return self
 
@@ -267,7 +251,8 @@ class OnlineMLPClassifier(ClassifierMixin, _OnlineMLP):
         return softmax(log_expit(output_nets(self.network_, inputs).astype(np.float64)), axis=1)
 
     def _aim(self, blank: MlpNetwork, targets: NDArray, rng: np.random.Generator) -> NDArray:
-        blank.loss = _option("loss", self.loss, LOSSES)
+        self._check_choices(loss=LOSSES)
+        blank.loss = LOSSES[self.loss]
         if blank.hidden_activation == Activation.PAPER:
             blank.output_activation = Activation.PAPER
         return targets
@@ -334,17 +319,3 @@ class OnlineMLPRegressor(RegressorMixin, _OnlineMLP):
 
 def _is_auto(value: object) -> bool:
     return isinstance(value, str) and value == "auto"
-
-
-def _option(name: str, value: object, choices: dict[str, Any]) -> Any:
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}")
-    return choices[value]
-
-
-def _count(classes: NDArray) -> int:
-    if len(classes) < 2:
-        raise InputError(
-            f"a classifier needs two classes or more, but there is one class: {classes.tolist()}"
-        )
-    return len(classes)

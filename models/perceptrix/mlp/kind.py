@@ -10,11 +10,12 @@ from perceptrix.errors import InputError
 from perceptrix.export.core import Options
 from perceptrix.export.folder import IpFolder
 from perceptrix.kinds import Kind
-from perceptrix.mlp import export
+from perceptrix.mlp.export import render
 from perceptrix.mlp.limits import MOST_LANES, core_limits
 from perceptrix.mlp.network import Floats, MlpNetwork
 from perceptrix.mlp.picture import draw
 from perceptrix.mlp.stored import StoredMlp
+from perceptrix.mlp.streams import MlpCore
 from perceptrix.table.encoding import Features
 from perceptrix.training_record import Curve
 
@@ -30,8 +31,8 @@ class Mlp(Kind[MlpNetwork]):
     train_options = ("regression", "hidden", "epochs", "learning_rate", "decay", "activation", "loss")
     export_options = ("lanes", "chip_rate", "no_learning", "fixed_rate")
     stored = StoredMlp
-    export_settings = export.Settings
-    render = staticmethod(export.render)
+    streams = MlpCore
+    render = staticmethod(render)
     draw = staticmethod(draw)
 
     def estimator(self, regression: bool = False, loss: str | None = None, **options: Any) -> Any:
@@ -91,19 +92,11 @@ class Mlp(Kind[MlpNetwork]):
         return None, (np.array([[-2.0], [2.0]]) - shifts) / np.where(scales == 0, 1, scales)
 
     def check_options(self, options: Options) -> None:
-        if options.lanes is not None and options.lanes < 1:
-            raise InputError(f"--lanes must be at least 1, not {options.lanes}")
         if options.lanes is not None and options.lanes > MOST_LANES:
             raise InputError(f"--lanes must be at most {MOST_LANES}, not {options.lanes}")
         _check_rate("--chip-rate", options.chip_rate)
         if options.no_learning and options.chip_rate is not None:
             raise InputError("--chip-rate does not apply to a core with --no-learning")
-
-    def as_exported(self, network: MlpNetwork, options: Options) -> MlpNetwork:
-        """A core holds no setting that it was built without."""
-        if options.fixed_rate or options.no_learning:
-            return replace(network, decay=0.0, samples_per_iteration=0, iteration=0, position=0)
-        return network
 
     def fixed_rate_generics(self, network: MlpNetwork) -> dict[str, int]:
         if network.samples_per_iteration or network.position:

@@ -34,7 +34,7 @@ def vhdl_package() -> str:
         "MLP_CORE_REVISION": CORE_REVISION,
         "MLP_ADDRESS_WIDTH": ADDRESS_WIDTH,
         "MLP_DEEPEST": DEEPEST,
-        "MLP_FIRST_GUARDED": min(register for register in Register if register.guarded) // 4,
+        "MLP_FIRST_GUARDED": min(register for register in Register if "guarded" in register.access) // 4,
     }
     return (
         "-- The MLP core's register map. Generated from perceptrix.mlp.registers by `make registers`.\n\n"
@@ -48,12 +48,7 @@ def vhdl_package() -> str:
 
 
 def manual_tables() -> str:
-    rows = ["| Offset | Register | Access | Meaning |", "|---|---|---|---|"]
-    rows += [
-        f"| 0x{at:02X} | `{at.name}` | {at.access}{', guarded' * at.guarded} | {at.meaning} |"
-        for at in Register
-    ]
-    rows += ["", "| Name | Bits | Meaning |", "|---|---|---|"]
+    rows = [Register.table(), "| Name | Bits | Meaning |", "|---|---|---|"]
     rows += [f"| `{name}` | {bit} | {meaning} |" for name, bit, meaning in _bits()]
     for name, (_, shift, width, meaning) in named_fields():
         bits = f"{shift + width - 1}:{shift}" if width > 1 else shift

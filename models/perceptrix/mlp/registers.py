@@ -1,7 +1,9 @@
 """The MLP core's AXI4-Lite registers: the one definition behind the VHDL, the C header and the manual."""
 
-from enum import IntEnum, IntFlag
-from typing import NamedTuple, Self
+from enum import IntFlag
+from typing import NamedTuple
+
+from perceptrix.register_map import RegisterMap
 
 CORE_ID = int.from_bytes(b"PXML", "big")
 CORE_VERSION = 1  # Changes when firmware for the last version would no longer work
@@ -10,50 +12,44 @@ ADDRESS_WIDTH = 8
 DEEPEST = 32  # The hidden layers that the map has room for
 
 
-class Register(IntEnum):
+class Register(RegisterMap):
     """Byte offsets. A guarded access waits for the sample in progress to finish."""
 
-    access: str
-    guarded: bool
-    meaning: str
-
-    def __new__(cls, offset: int, access: str = "", guarded: bool = False, meaning: str = "") -> Self:
-        register = int.__new__(cls, offset)
-        register._value_ = offset
-        register.access, register.guarded, register.meaning = access, guarded, meaning
-        return register
-
-    ID = 0x00, "r", False, 'The letters "PXML"'
-    VERSION = 0x04, "r", False, "The version of this map"
-    LANES = 0x08, "r", False, "The generic LANES"
-    MAX_INPUTS = 0x0C, "r", False, "The generic MAX_INPUTS"
-    MAX_HIDDEN = 0x10, "r", False, "The generic MAX_HIDDEN"
-    MAX_HIDDEN_LAYERS = 0x14, "r", False, "The generic MAX_HIDDEN_LAYERS"
-    MAX_OUTPUTS = 0x18, "r", False, "The generic MAX_OUTPUTS"
-    MAX_SAMPLES_PER_ITERATION = 0x1C, "r", False, "The generic MAX_SAMPLES_PER_ITERATION"
-    STATUS = 0x20, "r", False, "The STATUS bits"
-    CONTROL = 0x24, "rw", False, "The CONTROL bits"
-    FLAGS = 0x28, "rw", False, "The sticky FLAG bits; writing a 1 clears one"
-    ANSWERED = 0x2C, "r", False, "Samples answered since reset"
-    LEARNED = 0x30, "r", False, "Samples learned from since reset"
-    REJECTED = 0x34, "r", False, "Training samples rejected since reset"
-    LIMITED = 0x38, "r", False, "Samples learned from with a shortened step since reset"
-    RULE = 0x3C, "rw", True, "The RULE fields; 0 is the plain rule"
-    MODE = 0x40, "rw", True, "The MODE fields"
-    INPUTS = 0x44, "rw", True, "Inputs, from 1"
-    OUTPUTS = 0x48, "rw", True, "Outputs, from 1"
-    HIDDEN_LAYERS = 0x4C, "rw", True, "Hidden layers, from 0"
-    LEARNING_RATE = 0x50, "rw", True, "The learning rate, binary32"
-    DECAY = 0x54, "rw", True, "How fast the rate decays, binary32"
-    ITERATION = 0x58, "rw", True, "Iterations finished, binary32"
-    SAMPLES_PER_ITERATION = 0x5C, "rw", True, "Samples between steps of the decay; 0 keeps the rate fixed"
-    POSITION = 0x60, "rw", True, "Samples learned in this iteration"
-    REWIND = 0x64, "rw", True, "A write takes WEIGHT and SCALING to their first words. A read gives 2."
-    PAIRED_WEIGHT = 0x68, "rw", True, "WEIGHT, for firmware on a 32-bit bus that has this offset"
-    PAIRED_SCALING = 0x6C, "rw", True, "SCALING, likewise"
-    WEIGHT = 0x70, "rw", True, "The next weight: by layer, then neuron, then input, with the bias last"
-    SCALING = 0x78, "rw", True, "The next of (scale, shift) for each input, each target, each output"
-    HIDDEN_SIZE = 0x80, "rw", True, "Neurons in the first hidden layer, from 1; the next follow 4 bytes apart"
+    ID = 0x00, "r", 'The letters "PXML"'
+    VERSION = 0x04, "r", "The version of this map"
+    LANES = 0x08, "r", "The generic LANES"
+    MAX_INPUTS = 0x0C, "r", "The generic MAX_INPUTS"
+    MAX_HIDDEN = 0x10, "r", "The generic MAX_HIDDEN"
+    MAX_HIDDEN_LAYERS = 0x14, "r", "The generic MAX_HIDDEN_LAYERS"
+    MAX_OUTPUTS = 0x18, "r", "The generic MAX_OUTPUTS"
+    MAX_SAMPLES_PER_ITERATION = 0x1C, "r", "The generic MAX_SAMPLES_PER_ITERATION"
+    STATUS = 0x20, "r", "The STATUS bits"
+    CONTROL = 0x24, "rw", "The CONTROL bits"
+    FLAGS = 0x28, "rw", "The sticky FLAG bits; writing a 1 clears one"
+    ANSWERED = 0x2C, "r", "Samples answered since reset"
+    LEARNED = 0x30, "r", "Samples learned from since reset"
+    REJECTED = 0x34, "r", "Training samples rejected since reset"
+    LIMITED = 0x38, "r", "Samples learned from with a shortened step since reset"
+    RULE = 0x3C, "rw, guarded", "The RULE fields; 0 is the plain rule"
+    MODE = 0x40, "rw, guarded", "The MODE fields"
+    INPUTS = 0x44, "rw, guarded", "Inputs, from 1"
+    OUTPUTS = 0x48, "rw, guarded", "Outputs, from 1"
+    HIDDEN_LAYERS = 0x4C, "rw, guarded", "Hidden layers, from 0"
+    LEARNING_RATE = 0x50, "rw, guarded", "The learning rate, binary32"
+    DECAY = 0x54, "rw, guarded", "How fast the rate decays, binary32"
+    ITERATION = 0x58, "rw, guarded", "Iterations finished, binary32"
+    SAMPLES_PER_ITERATION = 0x5C, "rw, guarded", "Samples between steps of the decay; 0 keeps the rate fixed"
+    POSITION = 0x60, "rw, guarded", "Samples learned in this iteration"
+    REWIND = 0x64, "rw, guarded", "A write takes WEIGHT and SCALING to their first words. A read gives 2."
+    PAIRED_WEIGHT = 0x68, "rw, guarded", "WEIGHT, for firmware on a 32-bit bus that has this offset"
+    PAIRED_SCALING = 0x6C, "rw, guarded", "SCALING, likewise"
+    WEIGHT = 0x70, "rw, guarded", "The next weight: by layer, then neuron, then input, with the bias last"
+    SCALING = 0x78, "rw, guarded", "The next of (scale, shift) for each input, each target, each output"
+    HIDDEN_SIZE = (
+        0x80,
+        "rw, guarded",
+        "Neurons in the first hidden layer, from 1; the next follow 4 bytes apart",
+    )
 
 
 class Status(IntFlag):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from perceptrix.fp32.activation_kind import Activation
 from perceptrix.mlp.network import Floats, Loss, MlpNetwork
@@ -52,10 +52,15 @@ def scaling_words(network: MlpNetwork) -> Words:
     return np.concatenate(scalings, axis=None).view(np.uint32)
 
 
-def result_words(network: MlpNetwork, values: Floats, classes: NDArray[np.int64]) -> Words:
-    """The packets on the result stream, a row each."""
-    words = values.view(np.uint32)
-    return np.column_stack([words, classes.astype(np.uint32)]) if network.classifier else words
+def result_packets(
+    network: MlpNetwork, inputs: ArrayLike, targets: ArrayLike | None = None, learn: ArrayLike = True
+) -> Floats:
+    """What the result stream gives, a row for each sample. Trains `network` as `targets` train the core."""
+    from perceptrix.mlp import backprop
+
+    results = backprop.run(network, inputs, targets, np.logical_and(learn, targets is not None))
+    classes = results.classes.astype(np.uint32).view(np.float32)
+    return np.column_stack([results.values, classes]) if network.classifier else results.values
 
 
 def weight_count(sizes: Sequence[int]) -> int:

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from perceptrix.errors import InputError
 from perceptrix.export.core import template
-from perceptrix.export.folder import FILE_LIST, MODEL_FILE, RECORD_FILE
+from perceptrix.export.folder import MODEL_FILE, RECORD_FILE
 from perceptrix.files import Content, check_folder
 from perceptrix.mlp.limits import core_limits
 from perceptrix.model import Model
 from perceptrix.model_file import dumps
-from perceptrix.rtl_files import compile_order, rtl_root
+from perceptrix.rtl_files import FILE_LIST, library_sources
 from perceptrix.standalone import eeprom
 from perceptrix.standalone.training_run import TrainingRun
 
@@ -35,10 +35,7 @@ def least_generics(training_run: TrainingRun, flash: eeprom.Flash | None = None)
 
 def render(training_run: TrainingRun, model: Model, flash: eeprom.Flash | None = None) -> dict[str, Content]:
     """The files by their paths. `model` is what the chip will have learned."""
-    files: dict[str, Content] = {
-        f"rtl/{path.relative_to(rtl_root()).as_posix()}": path.read_bytes()
-        for path in compile_order("px_standalone")
-    }
+    files: dict[str, Content] = {**library_sources("px_standalone")}
     files[FILE_LIST] = "".join(f"{name}\n" for name in files)
     images = {"flash": flash.content} if flash else dict(zip(_EEPROMS, training_run.images, strict=True))
     for name, content in images.items():

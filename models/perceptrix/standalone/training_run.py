@@ -40,8 +40,7 @@ class TrainingRun:
     @cached_property
     def results(self) -> Floats:
         """The packets on the result stream, a row each."""
-        answers = backprop.answer(self.trained, self.samples)
-        return settings.result_words(self.trained, answers.values, answers.classes).view(np.float32)
+        return settings.result_packets(self.trained, self.samples)
 
     @cached_property
     def _outcome(self) -> tuple[MlpNetwork, bool]:

@@ -174,6 +174,9 @@ class Encoding(Record):
     def encode_targets(self, targets: Features) -> Features:
         return (targets - self.target_origin) * self.target_scale
 
+    def decode_targets(self, outputs: NDArray[Any]) -> Features:
+        return outputs.astype(np.float64) / self.target_scale + self.target_origin
+
     def describe(self, position: int) -> str:
         return describe_column(position, self.names[position] if self.has_header else "")
 

@@ -46,10 +46,8 @@ def folds(
 
 
 def row_order(features: NDArray, labels: NDArray | None) -> RowOrder:
-    """What the order of each class's rows means."""
-    classes = _class_numbers(labels, len(features))
-    rows = np.argsort(classes, kind="stable")
-    return RowOrder(features, rows, classes[rows])
+    """What the order of each class's different rows means."""
+    return _lined_up(features, _class_numbers(labels, len(features)), row_groups(features))[1]
 
 
 def row_groups(features: NDArray) -> Indices:
@@ -85,6 +83,15 @@ def _class_numbers(labels: NDArray | None, n_rows: int) -> Indices:
     return np.argsort(np.argsort(counts, kind="stable"))[numbers]
 
 
+def _lined_up(features: NDArray, classes: Indices, units: Indices) -> tuple[Indices, RowOrder]:
+    """The units by the rarest class in each, and then as in the table."""
+    first_rows = np.unique(units, return_index=True)[1]
+    rarest_class = np.full(len(first_rows), classes.max())
+    np.minimum.at(rarest_class, units, classes)
+    line = np.lexsort((first_rows, rarest_class))
+    return line, RowOrder(features, first_rows[line], rarest_class[line])
+
+
 def _assign(
     features: NDArray,
     labels: NDArray | None,
@@ -96,13 +103,8 @@ def _assign(
     """The fold of each row. Each class is laid round a circle, on which fold k begins at `starts[k]`."""
     rng = np.random.default_rng(seed)
     classes = _class_numbers(labels, len(features))
-    _, first_rows, units = np.unique(
-        row_groups(features) if groups is None else groups, return_index=True, return_inverse=True
-    )
-    rarest_class = np.full(len(first_rows), classes.max())
-    np.minimum.at(rarest_class, units, classes)
-    line = np.lexsort((first_rows, rarest_class))
-    order = RowOrder(features, first_rows[line], rarest_class[line])
+    units = row_groups(features) if groups is None else np.unique(groups, return_inverse=True)[1]
+    line, order = _lined_up(features, classes, units)
     in_runs = groups is None and not order.is_merely_sorted(quantities)
 
     fold_of_unit = np.empty(len(line), np.intp)

@@ -56,13 +56,3 @@ class Design:
 
     def generic_options(self) -> list[str]:
         return [f"-g{name}={value}" for name, value in self.generics.items()]
-
-
-def listed_files(folder: Path) -> list[Path]:
-    """The VHDL of an IP folder, as its files.txt lists it."""
-    listing = Path(folder, "files.txt")
-    try:
-        lines = listing.read_text("utf-8-sig").splitlines()
-    except OSError as error:
-        raise InputError(f"{folder} is not an IP folder: cannot read files.txt ({error.strerror})") from error
-    return [listing.parent / line.strip() for line in lines if line.strip()]

@@ -1,17 +1,17 @@
 """`perceptrix bitstream`"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from perceptrix_cli.arguments import FolderArgument
 from perceptrix_cli.console import JsonOption, progress_bars, show_results
 
 BOARDS_HELP = "icebreaker, ulx3s, tangnano9k, or a .toml file that describes your own."
 
 
 def command(
-    directory: Annotated[Path, typer.Argument(metavar="DIR", help="An IP folder.")],
+    directory: FolderArgument,
     board: Annotated[str, typer.Option("--board", metavar="BOARD", help=BOARDS_HELP)],
     as_json: JsonOption = False,
 ) -> None:

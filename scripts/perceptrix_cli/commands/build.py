@@ -33,8 +33,9 @@ def command(
 
     from perceptrix import report
     from perceptrix.export import Options, export
-    from perceptrix.export.folder import FILE_LIST, MODEL_FILE
+    from perceptrix.export.folder import MODEL_FILE
     from perceptrix.files import check_folder
+    from perceptrix.rtl_files import FILE_LIST
     from perceptrix.toolchain import tools
     from perceptrix_verif.verify import verify
 

@@ -8,14 +8,12 @@ import typer
 from perceptrix.errors import InputError
 from perceptrix.report.replay import describe_replay, replay_results
 from perceptrix.report.summary import describe_evaluation, evaluation_results
+from perceptrix_cli.arguments import HeaderOption, ModelArgument
 from perceptrix_cli.console import JsonOption, note, progress_bars, show_results
-from perceptrix_cli.table_options import HeaderOption
 
 
 def command(
-    model_path: Annotated[
-        Path, typer.Argument(metavar="MODEL.json", help="From train, import or an export.")
-    ],
+    model_path: ModelArgument,
     table: Annotated[Path, typer.Argument(metavar="TABLE", help="Rows with their target column.")],
     learn_every: Annotated[
         int | None,

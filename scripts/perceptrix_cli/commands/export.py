@@ -1,10 +1,10 @@
 """`perceptrix export`"""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from perceptrix_cli.arguments import ModelArgument
 from perceptrix_cli.commands.verify import describe
 from perceptrix_cli.console import JsonOption, progress_bars, show_results
 from perceptrix_cli.export_options import ExportOptions, FolderOption
@@ -23,7 +23,7 @@ VendorOption = Annotated[
 
 @with_option_groups
 def command(
-    model_path: Annotated[Path, typer.Argument(metavar="MODEL.json", help="A model file.")],
+    model_path: ModelArgument,
     directory: FolderOption,
     hardware: ExportOptions,
     vendor: VendorOption = None,

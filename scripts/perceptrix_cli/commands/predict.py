@@ -7,14 +7,12 @@ from typing import Annotated
 import typer
 
 from perceptrix_cli.answers import answer_lines, answers_for_json
+from perceptrix_cli.arguments import HeaderOption, ModelArgument
 from perceptrix_cli.console import JsonOption, note, progress_bars, show_results
-from perceptrix_cli.table_options import HeaderOption
 
 
 def command(
-    model_path: Annotated[
-        Path, typer.Argument(metavar="MODEL.json", help="From train, import or an export.")
-    ],
+    model_path: ModelArgument,
     table: Annotated[
         Path, typer.Argument(metavar="TABLE", help="Rows, with or without the target; - is standard input.")
     ],

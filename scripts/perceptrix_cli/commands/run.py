@@ -9,9 +9,9 @@ import typer
 
 from perceptrix.errors import InputError, ToolError
 from perceptrix_cli.answers import answer_lines, answers_for_json
+from perceptrix_cli.arguments import HeaderOption
 from perceptrix_cli.commands.bitstream import BOARDS_HELP
 from perceptrix_cli.console import JsonOption, note, progress_bars, show_results
-from perceptrix_cli.table_options import HeaderOption
 
 if TYPE_CHECKING:
     from perceptrix.board.bridge import Bridge
@@ -53,7 +53,6 @@ def command(
     from perceptrix.board.description import load_board
     from perceptrix.board.running import BoardCore, check_learns
     from perceptrix.export.folder import MODEL_FILE, IpFolder
-    from perceptrix.export.streams import streams_of
     from perceptrix.table.matching import read_examples, read_features
 
     folder = IpFolder.open(directory)
@@ -65,7 +64,7 @@ def command(
             raise InputError(f"{output} says what the bitstream holds, so it is kept; choose another name")
         model_file.check_destination(output)
     if learn:
-        check_learns(streams_of(model, folder.settings))
+        check_learns(folder.core())
         features, targets = read_examples(model, table, note, header=header, strict=True)
     else:
         features, targets = read_features(model, table, note, header=header), None

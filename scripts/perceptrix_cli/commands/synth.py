@@ -1,16 +1,16 @@
 """`perceptrix synth`"""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from perceptrix.toolchain.families import Family
+from perceptrix_cli.arguments import FolderArgument
 from perceptrix_cli.console import JsonOption, note, progress_bars, show_results
 
 
 def command(
-    directory: Annotated[Path, typer.Argument(metavar="DIR", help="An IP folder.")],
+    directory: FolderArgument,
     family: Annotated[
         Family, typer.Option(case_sensitive=False, help="xilinx and intel give no clock rate.")
     ] = Family.ECP5,

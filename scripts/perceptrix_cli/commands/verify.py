@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from perceptrix_cli.arguments import FolderArgument, HeaderOption
 from perceptrix_cli.console import JsonOption, note, progress_bars, show_results
-from perceptrix_cli.table_options import HeaderOption
 
 if TYPE_CHECKING:
     from perceptrix.table.encoding import Features
@@ -24,7 +24,7 @@ NetlistOption = Annotated[
 
 
 def command(
-    directory: Annotated[Path, typer.Argument(metavar="DIR", help="An IP folder.")],
+    directory: FolderArgument,
     table: Annotated[Path | None, typer.Argument(metavar="[TABLE]", help="Rows to check as well.")] = None,
     netlist: NetlistOption = None,
     header: HeaderOption = None,

@@ -6,15 +6,15 @@ from typing import Annotated
 
 import typer
 
+from perceptrix_cli.arguments import FolderArgument, HeaderOption
 from perceptrix_cli.commands.verify import describe, read_rows
 from perceptrix_cli.console import note, progress_bars, show
-from perceptrix_cli.table_options import HeaderOption
 
 DUMP = "waves.fst"
 
 
 def command(
-    directory: Annotated[Path, typer.Argument(metavar="DIR", help="An IP folder.")],
+    directory: FolderArgument,
     table: Annotated[Path | None, typer.Argument(metavar="[TABLE]", help="Rows to simulate as well.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="The seed that verify printed.")] = None,
     header: HeaderOption = None,

@@ -4,17 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from perceptrix.cascade.export import CascadeCore
 from perceptrix.cascade.network import CascadeNetwork, Integers
 from perceptrix.cascade.registers import Register, Status
-from perceptrix_verif.bench import Bench, Hang, ProtocolError
-from perceptrix_verif.words import pack
+from perceptrix.cascade.streams import CascadeCore
+from perceptrix_verif.bench import Bench, ProtocolError
+from perceptrix_verif.stream import packets_of
 
 _WORD = (1 << 32) - 1
-
-
-def packets_of(core: CascadeCore, fields: Integers) -> np.ndarray:
-    return fields if core.serial else pack(fields, core.field_bits)[:, None]
 
 
 class CascadeDriver:
@@ -35,10 +31,7 @@ class CascadeDriver:
     async def pause(self) -> None:
         """Wait until the weights can be reached."""
         await self.bench.write(Register.PAUSE, 1)
-        deadline = self.bench.cycle + self.bench.patience
-        while not await self.bench.read(Register.STATUS) & Status.PAUSED:
-            if self.bench.cycle > deadline:
-                raise Hang("the core did not pause")
+        await self.bench.poll(Register.STATUS, Status.PAUSED, "the core to pause")
 
     async def resume(self) -> None:
         await self.bench.write(Register.PAUSE, 0)

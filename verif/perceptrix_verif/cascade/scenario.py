@@ -4,29 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from perceptrix.cascade.export import CascadeCore
 from perceptrix.cascade.network import Integers
-from perceptrix_verif.bench import Bench, ProtocolError
-from perceptrix_verif.cascade.driver import CascadeDriver, SumProbe, packets_of
+from perceptrix.cascade.streams import CascadeCore
+from perceptrix_verif.bench import Bench
+from perceptrix_verif.cascade.driver import CascadeDriver, SumProbe
 from perceptrix_verif.scoreboard import check, compare
-from perceptrix_verif.stream import AFTER_RESET, Trace, reset_under_way, stream
+from perceptrix_verif.stream import AFTER_RESET, Trace, check_reset_under_way, stream
 
 
 async def observe(
     bench: Bench, core: CascadeCore, fields: Integers, with_sums: bool, disturb: bool = False
 ) -> tuple[Trace, Integers | None]:
     """Stream the samples, and record the sums. To `disturb` is to try reset, bad packets and new weights."""
-    driver, few = CascadeDriver(bench, core), fields[:AFTER_RESET]
+    driver = CascadeDriver(bench, core)
     probe = SumProbe(bench, core.network.n_neurons) if with_sums else None
     trace = await stream(bench, driver.send, fields)
     sums = probe.take() if probe else None
-    if disturb and not compare(trace.results, core.network.classify(core.inputs(fields))).mismatches:
-        await reset_under_way(bench, packets_of(core, few))
-        if core.serial:
-            bench.send([np.tile(few[0], 2), few[0][:-1]])
-        await driver.expect(few)
-        if core.serial and not bench["framing_error"]:
-            raise ProtocolError("a packet of the wrong length did not set framing_error")
+    if disturb and not compare(trace.results, core.results(fields)).mismatches:
+        await check_reset_under_way(
+            bench, core, fields, [np.tile(fields[0], 2), fields[0][:-1]] * core.serial
+        )
         if core.reloadable:
             await _turn_neurons_round(driver, fields[: 4 * AFTER_RESET], every=not with_sums)
     return trace, sums

@@ -4,13 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from perceptrix.cascade.export import CascadeCore
 from perceptrix.cascade.network import CascadeNetwork, Integers
+from perceptrix.cascade.streams import CascadeCore
 from perceptrix.errors import InputError
 from perceptrix.export.folder import RECORD_FILE, IpFolder
 from perceptrix.export.readings import step_readings
-from perceptrix.table.encoding import Features
-from perceptrix_verif.cascade.driver import packets_of
 from perceptrix_verif.cascade.scenario import observe
 from perceptrix_verif.cascade.stimulus import boundary_pairs, extremes, random_integers
 from perceptrix_verif.exported import Cost, ExportedCore, Simulation
@@ -25,34 +23,18 @@ ADDERS_OF_A_MULTIPLIER = 6
 MOST_DIRECTED_VALUES = 1 << 21
 
 
-class Exported(ExportedCore):
+class Exported(ExportedCore[CascadeCore]):
     def __init__(self, folder: IpFolder) -> None:
         super().__init__(folder)
-        network = self.model.network
-        assert isinstance(network, CascadeNetwork)
-        self.core = core = CascadeCore.from_settings(network, folder.settings)
+        core, network = self.core, self.core.network
         if core.stage and [0 <= c.shift <= 64 for c in core.stage.columns] != [True] * network.n_inputs:
             raise InputError(f"{folder.path / RECORD_FILE} is damaged: its quantiser does not fit the model")
-        self.ports, self.field_bits = core.ports(), core.field_bits
         multipliers = network.n_neurons * core.serial + (2 * core.lanes if core.stage else 0)
         adders = 0 if core.serial else sum(core.digits) + network.n_inputs
         adders += ADDERS_OF_THE_BENCH + ADDERS_OF_A_MULTIPLIER * multipliers
         gathering = network.n_neurons**2 / 4  # Each sum that changes rewrites the vector of them all.
         self.on_ghdl = Cost(1, 4e-6 * (adders + gathering) * core.beats)
         self.on_netlist = Cost(4 + 0.006 * adders + 0.05 * network.n_neurons, 1e-8 * adders * core.beats)
-
-    def samples(self, features: Features) -> Integers:
-        return self.core.fields(self.model, features)
-
-    def from_words(self, words: Integers) -> Integers:
-        low, high = self.core.field_range  # The same bits, signed or unsigned as the core reads them
-        return (words - low & high - low) + low
-
-    def packets(self, samples: Integers) -> np.ndarray:
-        return packets_of(self.core, samples)
-
-    def answers(self, samples: Integers) -> Integers:
-        return self.core.network.classify(self.core.inputs(samples))[:, None]
 
     def directed(self, size: int, rng: np.random.Generator) -> dict[str, Integers]:
         """More than `size`, if that is what it takes to give each neuron its corners and boundary."""
@@ -72,15 +54,15 @@ class Exported(ExportedCore):
             quantiser, form = model.quantiser, core.stage.format
             groups = {name: step_readings(quantiser, form, levels + 0.5) for name, levels in groups.items()}
             edges = step_readings(quantiser, form, anywhere)
-            groups["quantiser steps"] = np.vstack([edges, np.maximum(edges - 1, core.field_range[0])])
+            groups["quantiser steps"] = np.vstack([edges, np.maximum(edges - 1, core.layout.least_input)])
         if core.field_bits > network.input_bits or core.stage:
-            groups["saturating vectors"] = self.from_words(random_integers(core.field_bits, shape, rng))
+            groups["saturating vectors"] = core.wrapped(random_integers(core.field_bits, shape, rng))
         return groups
 
     def check(self, samples: Samples, simulation: Simulation) -> Verification:
         core, fields, shown = self.core, samples.values, {"inputs": samples.values}
         trace, sums = simulation(observe, core, fields, not simulation.netlist, simulation.seconds > 0)
-        classes = self.answers(fields)
+        classes = core.results(fields)
         score, cause = compare(trace.results, classes, "the class of sample", shown), ""
         if sums is None or (trace.results.lengths != 1).any():
             return samples.verdict(trace, score)

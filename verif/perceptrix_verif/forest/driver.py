@@ -4,39 +4,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptrix.forest.export import ForestCore
 from perceptrix.forest.network import Integers
 from perceptrix.forest.registers import PAUSED, Register
+from perceptrix.forest.streams import ForestCore
 from perceptrix.rtl_files import vhdl_constant
-from perceptrix_verif.bench import Bench, Hang
-from perceptrix_verif.words import pack
+from perceptrix_verif.bench import Bench
+from perceptrix_verif.stream import packets_of
 
 
-class Stages(NamedTuple):
+class Inside(NamedTuple):
     """What a core's stages made of each sample."""
 
     fired: Integers  # (samples, neurons)
     votes: Integers  # (samples, tables)
 
 
-def packets_of(core: ForestCore, inputs: Integers) -> np.ndarray:
-    """A row of beats for each sample."""
-    padded = np.pad(inputs, ((0, 0), (0, core.beats * core.lanes - core.network.n_inputs)))
-    return pack(padded.reshape(len(inputs), core.beats, core.lanes), core.network.input_bits)
-
-
-def results_of(core: ForestCore, inputs: Integers) -> np.ndarray:
-    """The one beat with which the core must answer each sample."""
-    return pack(core.results(inputs), core.result_field_bits)[:, None]
-
-
 async def pause(bench: Bench) -> None:
     """Stop a forest that learns, at its first entry."""
     await bench.write(Register.PAUSE, 1)
-    deadline = bench.cycle + bench.patience
-    while not await bench.read(Register.PAUSE) & PAUSED:
-        if bench.cycle > deadline:
-            raise Hang("the forest did not pause")
+    await bench.poll(Register.PAUSE, PAUSED, "the forest to pause")
 
 
 async def read_entries(bench: Bench, count: int) -> Integers:
@@ -53,7 +39,7 @@ async def load_entries(bench: Bench, entries: np.ndarray) -> None:
     await bench.write(Register.PAUSE, 0)
 
 
-async def look_inside(bench: Bench, core: ForestCore, inputs: Integers) -> Stages:
+async def look_inside(bench: Bench, core: ForestCore, inputs: Integers) -> Inside:
     """Send samples with no stall, and read each stage as they pass. Only GHDL shows the inside."""
     network = core.network
     to_neurons = vhdl_constant("px_forest_pkg", "NEURON_LATENCY")
@@ -67,7 +53,7 @@ async def look_inside(bench: Bench, core: ForestCore, inputs: Integers) -> Stage
             samples, beats_more = divmod(clock - delay + 1, core.beats)
             if not beats_more and 1 <= samples <= len(inputs):
                 words[signal].append(bench[signal])
-    return Stages(
+    return Inside(
         _fields(words["core.fired"], network.n_neurons, 1),
         _fields(words["core.votes"], network.n_tables, network.entry_bits),
     )

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from perceptrix.forest.export import ForestCore
 from perceptrix.forest.network import ForestNetwork, Integers
 from perceptrix.forest.online import UNLABELLED, replay
+from perceptrix.forest.streams import ForestCore
 from perceptrix_verif.bench import Bench
-from perceptrix_verif.forest.driver import load_entries, packets_of, read_entries
+from perceptrix_verif.forest.driver import load_entries, read_entries
 from perceptrix_verif.scoreboard import check
-from perceptrix_verif.stream import AFTER_RESET, STALL_SHARE, TIMED
+from perceptrix_verif.stream import AFTER_RESET, STALL_SHARE, TIMED, packets_of
 
 _REPEATS = 4
 
@@ -44,7 +44,7 @@ async def teach(
     answers = np.concatenate([part.words for part in results])
     check(answers, classes, "the class, while learning, of sample", {"inputs": inputs, "label": labels})
 
-    await bench.tick(core.layout.lesson_clocks)
+    await bench.tick(core.stages.lesson_clocks)
     await bench.reset()
     held = await read_entries(bench, entries_read)
     for table, (got, expected) in enumerate(

@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from perceptrix.export.folder import IpFolder
-from perceptrix.forest.export import ForestCore
 from perceptrix.forest.network import ALONE, ForestNetwork, Integers
-from perceptrix_verif.bench import Bench, ProtocolError
+from perceptrix.forest.streams import ForestCore
+from perceptrix_verif.bench import Bench
 from perceptrix_verif.exported import Cost, ExportedCore, Simulation
-from perceptrix_verif.forest.driver import Stages, look_inside, packets_of, results_of
+from perceptrix_verif.forest.driver import Inside, look_inside
 from perceptrix_verif.forest.lessons import lessons, teach
 from perceptrix_verif.forest.stimulus import deciding_pairs, entry_rows, random_rows, threshold_sides
 from perceptrix_verif.packets import Packets
 from perceptrix_verif.samples import Samples
 from perceptrix_verif.scoreboard import compare
-from perceptrix_verif.stream import AFTER_RESET, Trace, stream_and_reset
+from perceptrix_verif.stream import Trace, check_reset_under_way, packets_of, results_of, stream
 from perceptrix_verif.verification import Verification
 
 SECONDS_INSIDE = 10  # For the rows that select every entry
@@ -23,28 +23,13 @@ CLOCKS_OF_AN_ENTRY = 16  # To read it and to load it
 MOST_DIRECTED_VALUES = 1 << 21
 
 
-class Exported(ExportedCore):
+class Exported(ExportedCore[ForestCore]):
     def __init__(self, folder: IpFolder) -> None:
         super().__init__(folder)
-        self.core = core = ForestCore.from_settings(self.model.network, folder.settings)
-        self.network = core.network
-        self.ports, self.field_bits = core.ports(), self.network.input_bits
+        core, self.network = self.core, self.core.network
         parts = self.network.n_tables * self.network.entry_bits + self.network.n_neurons
         self.on_ghdl = Cost(1, (2e-4 + 2e-6 * parts) * core.beats)
         self.on_netlist = Cost(5 + 0.01 * parts, (1e-7 + 1e-8 * parts) * core.beats)
-
-    def from_words(self, words: Integers) -> Integers:
-        """The same bits, signed or unsigned as the core reads them."""
-        return (words - self.network.least_input) % (1 << self.field_bits) + self.network.least_input
-
-    def packets(self, samples: Integers) -> np.ndarray:
-        return packets_of(self.core, samples)
-
-    def answers(self, samples: Integers) -> np.ndarray:
-        return results_of(self.core, samples)
-
-    def listed_answers(self, samples: Integers) -> Integers:
-        return self.core.results(samples)
 
     def directed(self, size: int, rng: np.random.Generator) -> dict[str, Integers]:
         """More than `size`, if that is what it takes to give each neuron a pair."""
@@ -67,7 +52,7 @@ class Exported(ExportedCore):
 
         stages, trace = simulation(observe, self.core, probed, streamed)
         shown = {"inputs": samples.values}
-        score, cause = compare(trace.results, self.answers(samples.values), inputs=shown), ""
+        score, cause = compare(trace.results, results_of(self.core, samples.values), inputs=shown), ""
         if stages and (fault := _first_fault(network, probed, stages)):
             what, got, expected, cause = fault
             inner = compare(got, expected, f"{what} on sample", shown)
@@ -83,7 +68,7 @@ class Exported(ExportedCore):
         network, core, rng = self.network, self.core, np.random.default_rng(simulation.seed)
         cost = self.on_netlist if simulation.netlist else self.on_ghdl
         clocks = simulation.seconds / 2 / cost.sample * core.beats
-        count = min(len(rows), clocks / (core.beats + core.layout.lesson_clocks))
+        count = min(len(rows), clocks / (core.beats + core.stages.lesson_clocks))
         inputs, labels = lessons(
             network, np.resize(rng.permutation(rows), (int(max(count, 16)), rows.shape[1])), rng
         )
@@ -101,27 +86,21 @@ class Exported(ExportedCore):
 
 async def observe(
     bench: Bench, core: ForestCore, probed: Integers, streamed: Integers
-) -> tuple[Stages | None, Trace]:
+) -> tuple[Inside | None, Trace]:
     """Watch some samples from the inside. Then stream the others, with stalls, a reset and a short packet."""
     stages, results = None, []
     if len(probed):
         stages = await look_inside(bench, core, probed)
         results.append(await bench.receive(len(probed)))
-    packets, expected = packets_of(core, streamed), results_of(core, streamed)
-    trace = await stream_and_reset(bench, packets, expected)
-    if core.beats > 1 and not compare(trace.results, expected).mismatches:
-        if bench["framing_error"]:
-            raise ProtocolError("whole samples set framing_error")
-        bench.send(packets[:1, :-1])
-        bench.send(packets[:AFTER_RESET])
-        await bench.expect(expected[:AFTER_RESET])
-        if not bench["framing_error"]:
-            raise ProtocolError("a packet that ended inside a sample did not set framing_error")
+    packets = packets_of(core, streamed)
+    trace = await stream(bench, bench.send, packets)
+    if not compare(trace.results, results_of(core, streamed)).mismatches:
+        await check_reset_under_way(bench, core, streamed, [packets[0, :-1]] * (core.beats > 1))
     return stages, trace._replace(results=Packets.join([*results, trace.results]))
 
 
 def _first_fault(
-    network: ForestNetwork, inputs: Integers, stages: Stages
+    network: ForestNetwork, inputs: Integers, stages: Inside
 ) -> tuple[str, Integers, Integers, str] | None:
     """The first wrong neuron, or else table; what it gave and should give; and the cause, if known."""
     fired = network.fired(inputs).astype(np.int64)

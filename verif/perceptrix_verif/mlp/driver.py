@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from perceptrix.mlp import settings
 from perceptrix.mlp.limits import core_limits
-from perceptrix.mlp.network import Floats, MlpNetwork
+from perceptrix.mlp.network import MlpNetwork
 from perceptrix.mlp.registers import Flag, Register, Status
 from perceptrix.toolchain.design import Design
 from perceptrix_verif.bench import Bench
@@ -82,9 +82,7 @@ class MlpDriver:
 
     async def finish(self) -> None:
         """Wait for the sample in progress, and its update."""
-        deadline = self.bench.cycle + self.bench.patience
-        while await self.bench.read(Register.STATUS) & Status.BUSY:
-            assert self.bench.cycle < deadline, f"the core stayed busy for {self.bench.patience} cycles"
+        await self.bench.poll(Register.STATUS, Status.BUSY, "the core to be idle", set=False)
 
 
 class CheckedMlp(MlpDriver):
@@ -107,21 +105,11 @@ class CheckedMlp(MlpDriver):
         self, inputs: ArrayLike, targets: ArrayLike | None = None, learn: ArrayLike = True
     ) -> Packets:
         """Receive the results of samples that have been sent."""
-        return await self.bench.expect(expected_results(self.network, inputs, targets, learn))
+        return await self.bench.expect(settings.result_packets(self.network, inputs, targets, learn))
 
     async def check_network(self) -> None:
         """Fail unless every weight, scaling and setting is the golden model's."""
         compare_networks(await self.read_network(), self.network).check()
-
-
-def expected_results(
-    network: MlpNetwork, inputs: ArrayLike, targets: ArrayLike | None = None, learn: ArrayLike = True
-) -> Floats:
-    """The result packets, a row each. Trains `network` as the samples will train the core."""
-    from perceptrix.mlp import backprop
-
-    results = backprop.run(network, inputs, targets, np.logical_and(learn, targets is not None))
-    return settings.result_words(network, results.values, results.classes).view(np.float32)
 
 
 def compare_networks(actual: MlpNetwork, expected: MlpNetwork) -> Score:

@@ -10,7 +10,7 @@ import pytest
 
 from perceptrix import model_file
 from perceptrix.cascade.network import CascadeNetwork
-from perceptrix.cascade.registers import register_table
+from perceptrix.cascade.registers import Register
 from perceptrix.errors import InputError
 from perceptrix.export import IpFolder, Options, export, render
 from perceptrix.model import Model
@@ -169,4 +169,4 @@ def test_result_counts_only_while_the_files_are_the_same(tmp_path):
 
 
 def test_manual_has_the_register_map():
-    assert register_table() in (Path(__file__).parents[3] / "docs" / "cascade-core.md").read_text()
+    assert Register.table() in (Path(__file__).parents[3] / "docs" / "cascade-core.md").read_text()

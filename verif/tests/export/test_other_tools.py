@@ -11,7 +11,7 @@ import pytest
 
 from perceptrix import model_file
 from perceptrix.export import Options, export
-from perceptrix.export.streams import streams_of
+from perceptrix.export.streams import integers
 from perceptrix.export.vendors import add_vivado, oversized_constants, quartus_files
 from perceptrix.mlp.network import random_network as random_mlp
 from perceptrix.model import Model
@@ -19,8 +19,8 @@ from perceptrix.toolchain import tools
 from perceptrix_cli.main import main
 from perceptrix_verif import Design, Pins, simulate
 from perceptrix_verif.cascade.networks import random_network as random_cascade
-from perceptrix_verif.exported import ExportedCore
 from perceptrix_verif.forest.networks import random_forest
+from perceptrix_verif.stream import packets_of, results_of
 from perceptrix_verif.verilog_export import portable_verilog
 
 NETWORKS = {
@@ -169,9 +169,9 @@ endmodule
 
 def test_verilog_answers_under_icarus_with_its_tie_offs(folder):
     """Icarus has four states, so a register that has lost its initial value shows."""
-    core = ExportedCore.open(folder.path)
+    core = folder.core()
     samples = core.samples(core.model.encoding.random_features(5))
-    packets = np.asarray(core.packets(samples))
+    packets = np.asarray(packets_of(core, samples))
     packets = packets.view(np.uint32) if packets.dtype == np.float32 else packets
     bits = {port.name: port.bits for port in folder.ports}
     bench = ICARUS_BENCH.format(
@@ -191,8 +191,7 @@ def test_verilog_answers_under_icarus_with_its_tie_offs(folder):
     printed = [
         line for line in tools.run(["vvp", "net.vvp"], folder.path).splitlines() if "$finish" not in line
     ]
-    streams = streams_of(core.model, folder.settings)
-    expected = streams.results(streams.samples(core.model.encoding.random_features(5)))
+    expected = integers(core.results(samples))
     assert printed == [str(word) for word in expected.ravel().tolist()]
 
 
@@ -215,9 +214,9 @@ def test_vivado_wrapper_is_vhdl_93_with_every_port_in_an_interface(folder):
 @pytest.mark.parametrize("name", ["reloadable", "mlp"])
 def test_vivado_wrapper_answers_and_reaches_the_registers(tmp_path, name):
     folder = exported(name, tmp_path)
-    core, wrapper = ExportedCore.open(folder.path), folder.path / add_vivado(folder)[0]
+    core, wrapper = folder.core(), folder.path / add_vivado(folder)[0]
     samples = core.samples(core.model.encoding.random_features(4))
-    packets, expected = core.packets(samples), core.answers(samples)
+    packets, expected = packets_of(core, samples), results_of(core, samples)
 
     async def scenario(bench):
         bench.send(packets)

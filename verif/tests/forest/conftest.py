@@ -1,7 +1,6 @@
 import pytest
 
 from perceptrix.export import Options, export
-from perceptrix.forest.export import ForestCore
 from perceptrix.model import Model
 from perceptrix.toolchain.ip_design import design_of
 
@@ -12,6 +11,6 @@ def exported(tmp_path):
 
     def make(network, **options):
         folder = export(Model.from_network(network), tmp_path, Options(**options))
-        return design_of(folder), ForestCore.from_settings(network, folder.settings)
+        return design_of(folder), folder.core()
 
     return make

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from perceptrix.forest.layout import Layout
 from perceptrix.forest.network import ALONE
+from perceptrix.forest.stages import Stages
 from perceptrix_verif import check, pack, simulate
-from perceptrix_verif.forest.driver import packets_of, results_of
 from perceptrix_verif.forest.networks import random_forest
 from perceptrix_verif.forest.stimulus import random_rows
+from perceptrix_verif.stream import packets_of, results_of
 from perceptrix_verif.verify import verify
 
 FORESTS = {
@@ -34,7 +34,7 @@ def test_the_core_equals_the_model_at_the_pace_that_the_export_states(exported, 
     _, core = exported(network, **options)
     found = verify(tmp_path, netlist=False)
     assert found.passed, found.first_difference
-    assert (found.latency, found.cycles_per_sample, found.left_out) == (core.layout.latency, core.beats, [])
+    assert (found.latency, found.cycles_per_sample, found.left_out) == (core.stages.latency, core.beats, [])
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_a_tie_goes_to_the_lowest_class(exported, rng, family):
     inputs = random_rows(network, 300, rng)
     scores = network.scores(inputs)
     assert ((scores == scores.max(axis=1, keepdims=True)).sum(axis=1) > 1).mean() > 0.5
-    assert Layout.of(network).rounds > 2
+    assert Stages.of(network).rounds > 2
 
     async def scenario(bench):
         bench.send(packets_of(core, inputs))

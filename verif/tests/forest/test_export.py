@@ -11,7 +11,6 @@ from perceptrix import model_file
 from perceptrix.errors import InputError
 from perceptrix.evaluation import replay
 from perceptrix.export import Options, export
-from perceptrix.export.streams import streams_of
 from perceptrix.export.vendors import oversized_constants
 from perceptrix.forest import online
 from perceptrix.forest.area import beat_luts, estimated_luts
@@ -90,7 +89,7 @@ def test_a_host_and_evaluate_see_what_the_chip_would_learn(tmp_path, rng):
         rng.integers(3, size=200),
     )
     classes, learned = online.replay(network, rows, labels)
-    streams = streams_of(model, export(model, tmp_path / "ip", Options(lanes=2)).settings)
+    streams = export(model, tmp_path / "ip", Options(lanes=2)).core()
     assert (streams.learn(*streams.training_samples(rows.astype(float), labels))[:, 0] == classes).all()
     assert (streams.results(rows)[:, 0] == learned.classify(rows)).all()
 
@@ -121,6 +120,14 @@ def test_the_largest_forest_has_no_constant_of_a_million_bits(tmp_path, tables, 
     zeros = np.zeros(MAX_NEURONS, int)
     network = replace(network, sources=zeros, thresholds=zeros, partners=zeros + 1)
     assert not oversized_constants(export(Model.from_network(network), tmp_path))
+
+
+@pytest.mark.regress
+@pytest.mark.parametrize("family", ["xilinx", "ecp5"])
+def test_the_estimate_covers_neurons_that_compare_two_inputs(exported, family):
+    network = online.aligned(random_forest(1, family, [8], inputs=24, neurons=200, paired=1, entry_bits=4))
+    luts = synthesise(exported(network)[0], family, seeds=()).luts
+    assert luts <= estimated_luts(network, family) <= 1.15 * luts
 
 
 @pytest.mark.regress

@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from perceptrix.forest.layout import LESSON_CLOCKS, Layout
 from perceptrix.forest.online import replay
 from perceptrix.forest.registers import PAUSED, Register
+from perceptrix.forest.stages import LESSON_CLOCKS, Stages
 from perceptrix_verif import Response, check, simulate
-from perceptrix_verif.forest.driver import load_entries, packets_of, pause, read_entries
+from perceptrix_verif.forest.driver import load_entries, pause, read_entries
 from perceptrix_verif.forest.lessons import lessons
 from perceptrix_verif.forest.networks import random_forest
 from perceptrix_verif.forest.stimulus import random_rows
+from perceptrix_verif.stream import packets_of
 from perceptrix_verif.verify import verify
 
 regress = pytest.mark.regress
@@ -36,14 +37,14 @@ def test_verify_teaches_it_at_the_pace_that_the_export_states(exported, tmp_path
     _, core = exported(network, **options)
     found = verify(tmp_path, netlist=netlist)
     assert found.passed, found.first_difference
-    assert (found.latency, found.cycles_per_sample) == (core.layout.latency, core.beats)
-    assert found.cycles_per_training_sample == core.settings()["cycles_per_training_sample"]
+    assert (found.latency, found.cycles_per_sample) == (core.stages.latency, core.beats)
+    assert found.cycles_per_training_sample == core.settings("")["cycles_per_training_sample"]
 
 
 @pytest.mark.parametrize("family", ["xilinx", "intel", "ecp5"])
 @pytest.mark.parametrize("sizes", [[1], [500], [40] * 6, [30] * 64])
 def test_no_lesson_is_too_long(family, sizes):
-    assert Layout.of(learning_forest(family, sizes)).lesson_clocks <= LESSON_CLOCKS
+    assert Stages.of(learning_forest(family, sizes)).lesson_clocks <= LESSON_CLOCKS
 
 
 @pytest.mark.parametrize("sizes", [[2], [2, 1, 2, 1]], ids=["two classes", "four"])
@@ -94,13 +95,13 @@ def test_a_reset_leaves_a_lesson_whole_or_undone(exported):
     _, learned = replay(network, row, np.array([1]))
 
     async def scenario(bench):
-        for clocks in range(core.layout.lesson_clocks + 1):
+        for clocks in range(core.stages.lesson_clocks + 1):
             bench.send(packets_of(core, row), user=2)
             await bench.drain()
             await bench.tick(clocks)
             await bench.reset()
             bench.take()
-            finished = clocks >= core.layout.lesson_clocks - 1
+            finished = clocks >= core.stages.lesson_clocks - 1
             check(await read_entries(bench, 32), (learned if finished else network).entries.ravel())
             if finished:
                 await load_entries(bench, network.entries)

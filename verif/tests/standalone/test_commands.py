@@ -10,9 +10,9 @@ import pytest
 
 from perceptrix import model_file
 from perceptrix.mlp import image
+from perceptrix.rtl_files import listed_files
 from perceptrix.standalone import eeprom
 from perceptrix.standalone.training_run import TrainingRun
-from perceptrix.toolchain.design import listed_files
 from perceptrix_cli.main import main
 from perceptrix_verif import Design, simulate
 from perceptrix_verif.mlp.driver import compare_networks

@@ -6,8 +6,9 @@ from cocotb.triggers import ClockCycles
 from cocotbext.axi import AxiLiteBus, AxiLiteMaster, AxiStreamBus, AxiStreamSink, AxiStreamSource
 
 from perceptrix.mlp.registers import Register
+from perceptrix.mlp.settings import result_packets
 from perceptrix_verif import Bench
-from perceptrix_verif.mlp.driver import MlpDriver, compare_networks, expected_results
+from perceptrix_verif.mlp.driver import MlpDriver, compare_networks
 from perceptrix_verif.mlp.stimulus import busy_network, random_samples
 
 SIZES = (3, 4, 2)
@@ -26,7 +27,7 @@ async def start(bench):
 async def it_answers_as_the_golden_model(dut, stalls):
     bench = Bench.attach(dut)
     core, golden = await start(bench)
-    scoreboard = bench.scoreboard(lambda words: expected_results(golden, [words.view(np.float32)])[0])
+    scoreboard = bench.scoreboard(lambda words: result_packets(golden, [words.view(np.float32)])[0])
 
     bench.stall(source=stalls, sink=stalls)
     core.send(random_samples(SIZES, 4, bench.rng)[0])
@@ -42,7 +43,7 @@ async def it_learns_as_the_golden_model(dut):
     inputs, targets = random_samples(SIZES, 3, bench.rng)
     scoreboard = bench.scoreboard()
 
-    scoreboard.expect(expected_results(golden, inputs, targets))  # This trains the golden model.
+    scoreboard.expect(result_packets(golden, inputs, targets))  # This trains the golden model.
     core.send(inputs, targets)
 
     await scoreboard.finish()
@@ -55,7 +56,7 @@ async def stock_drivers_can_feed_it(dut):
     source = AxiStreamSource(AxiStreamBus.from_prefix(dut, "s_axis"), dut.clk, dut.rst, byte_size=32)
     sink = AxiStreamSink(AxiStreamBus.from_prefix(dut, "m_axis"), dut.clk, dut.rst, byte_size=32)
     _, golden = await start(bench)
-    scoreboard = bench.scoreboard(lambda words: expected_results(golden, [words.view(np.float32)])[0])
+    scoreboard = bench.scoreboard(lambda words: result_packets(golden, [words.view(np.float32)])[0])
 
     for sample in random_samples(SIZES, 2, bench.rng)[0]:
         await source.send(sample.view(np.uint32).tolist())

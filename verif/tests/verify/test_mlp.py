@@ -118,7 +118,7 @@ def test_a_core_with_less_in_it_passes_with_its_weights_in_many_constants(
 ):
     monkeypatch.setattr(policy, "ALLOWANCE", 0.1)
     monkeypatch.setattr(policy, "NETLIST_TOOLS", ["no-verilator"])
-    monkeypatch.setattr(mlp_export, "_PAGE_WORDS", 3)
+    monkeypatch.setattr(mlp_export, "PAGE_WORDS", 3)
     network = busy_network((1, 7, 2), rng, decay=0.5, samples_per_iteration=2, position=2**31 - 1)
     folder = export(Model.from_network(network), tmp_path / "ip", replace(options, lanes=1))
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import pytest
 
-from perceptrix.cascade.export import CascadeCore
 from perceptrix.export import Options, export
 from perceptrix.mlp.registers import Register
 from perceptrix.model import Model
@@ -58,7 +57,7 @@ def test_a_reloadable_cascade_keeps_its_weights(power_up, tmp_path, rng):
     folder = export(Model.from_network(network), tmp_path, Options(reloadable=True))
 
     async def scenario(bench):
-        driver = CascadeDriver(bench, CascadeCore.from_settings(network, folder.settings))
+        driver = CascadeDriver(bench, folder.core())
         await driver.pause()
         for neuron, (weights, bias) in enumerate(zip(network.weights, network.biases, strict=True)):
             check(await driver.read_neuron(neuron), [*weights, bias], "weight")

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptrix.forest.area import estimated_luts, lut_inputs, luts_with_neurons, table_luts
-from perceptrix.forest.layout import as_built
 from perceptrix.forest.learners.bits import WORD, Integers
 from perceptrix.forest.learners.candidates import Candidates
 from perceptrix.forest.learners.copies import noisy_copies
@@ -18,6 +17,7 @@ from perceptrix.forest.learners.rounds import Round, Tables, run_round
 from perceptrix.forest.learners.table_step import Market
 from perceptrix.forest.network import COUNTER_BITS, MAX_LEARNING_TABLES, ForestNetwork
 from perceptrix.forest.online import aligned
+from perceptrix.forest.stages import as_built
 from perceptrix.progress import Progress, silent
 
 _MOST_TABLES = 4096  # Unless there are more classes

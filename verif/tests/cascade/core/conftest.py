@@ -1,6 +1,5 @@
 import pytest
 
-from perceptrix.cascade.export import CascadeCore
 from perceptrix.export import Options, export
 from perceptrix.model import Model
 from perceptrix.toolchain.ip_design import design_of
@@ -13,6 +12,6 @@ def exported(tmp_path):
     def make(network, quantiser=None, examples=None, readings=None, **options):
         model = Model.from_network(network, quantiser, examples=examples)
         folder = export(model, tmp_path, Options(quantiser=readings, **options))
-        return design_of(folder), CascadeCore.from_settings(network, folder.settings)
+        return design_of(folder), folder.core()
 
     return make

@@ -73,7 +73,7 @@ def test_sums_and_classes_equal_the_model(exported, rng, architecture, coding, i
 
 @both_cores
 def test_weights_may_come_in_parts(exported, rng, monkeypatch, architecture):
-    monkeypatch.setattr("perceptrix.cascade.export._WEIGHTS_PER_PART", 6)
+    monkeypatch.setattr("perceptrix.cascade.streams._WEIGHTS_PER_PART", 6)
     network = random_network(rng, 3, 15, "largest sum", 4, 2)
     network.weights[-1] = [1365, -1, 0]  # The last part alone sets the widths and the latency.
     design, core = exported(network, architecture=architecture)

@@ -163,7 +163,7 @@ def test_an_access_is_refused_while_a_packet_hangs_half_sent(on_core):
         bench.send([np.float32([0.5])], last=0)
         await bench.drain()
         for register in Register:
-            if register.guarded:
+            if "guarded" in register.access:
                 await bench.write(register, 1, expect=REFUSED)
             else:
                 await bench.read(register)

@@ -6,8 +6,9 @@ import pytest
 from perceptrix.fp32.activation_kind import Activation
 from perceptrix.mlp.network import random_network, unscaled_network
 from perceptrix.mlp.registers import Flag, Register
+from perceptrix.mlp.settings import result_packets
 from perceptrix_verif import check
-from perceptrix_verif.mlp.driver import compare_networks, expected_results
+from perceptrix_verif.mlp.driver import compare_networks
 from perceptrix_verif.mlp.stimulus import busy_network, random_samples
 
 SIZES = (3, 3, 2)
@@ -26,7 +27,7 @@ async def reset_after(core, bench, cycles):
     result = await bench.receive(1)
     flags = await core.flags()
     core.network = await core.read_network()
-    check(result, expected_results(core.network, inputs[1:]))
+    check(result, result_packets(core.network, inputs[1:]))
     assert await bench.read(Register.ANSWERED) == 1
     assert await bench.read(Register.LEARNED) == 0
 
@@ -35,7 +36,7 @@ async def reset_after(core, bench, cycles):
         return "interrupted"
     if not compare_networks(core.network, before).mismatches:
         return "untouched"
-    expected_results(before, inputs[:1], targets[:1])
+    result_packets(before, inputs[:1], targets[:1])
     compare_networks(core.network, before).check()  # With no flag, an update is whole.
     return "learned"
 
@@ -111,7 +112,7 @@ def test_the_next_sample_is_learned_as_by_a_fresh_core(on_core):
             if await core.flags():  # From here on, reset finds the first sample's update begun.
                 break
             took.append(bench.cycle - start)
-            check(result, expected_results(core.network, *sample))
+            check(result, result_packets(core.network, *sample))
         return took
 
     took = on_core(scenario, netlist=True, lanes=10, largest=(35, 10, 10))

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from perceptrix.mlp.registers import Flag, Register
+from perceptrix.mlp.settings import result_packets
 from perceptrix_verif import check, cover
-from perceptrix_verif.mlp.driver import expected_results
 from perceptrix_verif.mlp.stimulus import busy_network, random_samples, random_sizes
 
 
@@ -45,7 +45,7 @@ async def reset(core, bench, largest):
     core.send(*samples)
     await bench.tick(int(bench.rng.integers(1, 2000)))
     await bench.reset(int(bench.rng.integers(1, 3)))
-    expected = expected_results(core.network, *samples)
+    expected = result_packets(core.network, *samples)
     if len(results := bench.take()):
         check(results, expected[: len(results)])
     core.network = await core.read_network()

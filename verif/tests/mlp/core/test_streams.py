@@ -5,8 +5,8 @@ import pytest
 
 from perceptrix.mlp.network import random_network
 from perceptrix.mlp.registers import Control, Flag, Register
+from perceptrix.mlp.settings import result_packets
 from perceptrix_verif import check
-from perceptrix_verif.mlp.driver import expected_results
 from perceptrix_verif.mlp.stimulus import busy_network, random_samples
 
 SIZES = (3, 3, 2)
@@ -85,7 +85,7 @@ def test_a_dma_sends_many_samples_in_one_packet_with_no_tuser(on_core, netlist, 
             bench.hold_output(400)
             bench.send([np.hstack(transfer[: 1 + learn]).ravel() for transfer in transfers])
             for transfer in transfers:
-                check(await bench.receive(1), [expected_results(core.network, *transfer, learn).ravel()])
+                check(await bench.receive(1), [result_packets(core.network, *transfer, learn).ravel()])
         assert not await core.flags()
         await core.check_network()
 

@@ -38,7 +38,7 @@ _FEW_CLASSES = 12  # Three rounds of the smaller heats
 
 
 @dataclass(frozen=True)
-class Layout:
+class Stages:
     """The counts as the core has them: one for each class, also of two, and no score below zero."""
 
     style: Style
