@@ -43,7 +43,7 @@ end entity px_mlp_control;
 architecture rtl of px_mlp_control is
 
   -- An operation's last effect, the overflow flag, comes this long after it.
-  constant DRAIN : positive := STAGE_WRITE + 3;
+  constant DRAIN : positive := STAGE_WRITE + 3 + skew(LIMITS);
 
   -- A packet that brings no value for this many clocks, having stopped or overrun, may never end.
   constant PATIENCE : positive := 255;
@@ -62,6 +62,7 @@ architecture rtl of px_mlp_control is
   signal busy        : boolean;
   signal granted     : boolean;
   signal starved     : boolean;
+  signal fetched     : boolean;
   signal layer       : layer_t;
   signal start       : boolean;
   signal pass_done   : boolean;
@@ -101,7 +102,8 @@ begin
   busy      <= phase /= receiving or in_packet or draining /= 0;
 
   starved <= stuck = PATIENCE;
-  reply   <= (granted => granted, starved => starved, fetched => ops(STAGE_NET).kind = fetch, busy => busy);
+  fetched <= ops(STAGE_NET + skew(LIMITS)).kind = fetch;
+  reply   <= (granted => granted, starved => starved, fetched => fetched, busy => busy);
 
   start_forward <= start and by_forward;
   start_sweep   <= start and by_sweep;

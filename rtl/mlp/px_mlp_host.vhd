@@ -79,7 +79,8 @@ begin
     if state = acting and is_weight and is_write then
       op.kind <= store;
     elsif state = acting and (is_weight or is_scaling) and not is_write then
-      op.kind <= fetch;
+      op.kind  <= fetch;
+      op.offer <= true;
     end if;
   end process issue;
 

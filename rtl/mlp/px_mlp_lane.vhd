@@ -32,17 +32,14 @@ entity px_mlp_lane is
     -- STAGE_WRITE
     write      : in    boolean;
     write_data : in    fp32_t; -- Unless the lane writes its own sum
-    overflow   : out   boolean;
 
     link_in  : in    link_t;
     link_out : out   link_t;
     sum_in   : in    fp32_t;
     sum      : out   fp32_t;
 
-    -- A word, or a sum of a chain that ends here; otherwise zero
-    offered     : out   fp32_t := FP32_ZERO;
-    chain_start : out   boolean;
-    chain_valid : out   boolean
+    -- Its word is the one that was read, or a sum of a chain that ends here; otherwise zero
+    offered : out   gathered_t := NOTHING_GATHERED
   );
 end entity px_mlp_lane;
 
@@ -207,10 +204,10 @@ begin
   report_back : process (clk) is
   begin
     if rising_edge(clk) then
-      chain_start <= deltas(STAGE_SUM);
-      chain_valid <= terms(STAGE_SUM);
-      offered     <= gate(offer, word) or gate(CHAINED and terms(STAGE_SUM), sum);
-      overflow    <= write and not is_finite(new_word);
+      offered.chain_start <= CHAINED and deltas(STAGE_SUM);
+      offered.chain_valid <= CHAINED and terms(STAGE_SUM);
+      offered.word        <= gate(offer, word) or gate(CHAINED and terms(STAGE_SUM), sum);
+      offered.overflow    <= write and not is_finite(new_word);
     end if;
   end process report_back;
 

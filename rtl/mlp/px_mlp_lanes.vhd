@@ -1,4 +1,9 @@
 -- The lanes, side by side: decodes the operations for them, and gathers what they offer.
+--
+-- Many lanes stand in banks. Each bank hands its orders on to the next a clock later, and with them the chain
+-- and all that has been gathered so far, so no wire is longer than two banks.
+--
+--     decode -> bank 0 -> bank 1 -> .. -> bank `skew` -> gathered
 
 library ieee;
   use ieee.std_logic_1164.all;
@@ -34,7 +39,7 @@ entity px_mlp_lanes is
     tainted  : in    boolean;
     overflow : out   boolean;
 
-    gathered : out   gathered_t := (FP32_ZERO, false, false)
+    gathered : out   gathered_t := NOTHING_GATHERED
   );
 end entity px_mlp_lanes;
 
@@ -101,17 +106,38 @@ architecture rtl of px_mlp_lanes is
     return words;
   end function contents_of;
 
-  signal control : lane_control_t;
+  constant LAST_BANK : natural := skew(LIMITS);
 
-  signal offers       : boolean_vector(lane_number_t);
-  signal writes       : boolean_vector(lane_number_t) := (others => false);
-  signal overflows    : boolean_vector(lane_number_t);
-  signal chain_starts : boolean_vector(lane_number_t);
-  signal chain_valids : boolean_vector(lane_number_t);
-  signal offered      : fp32_array_t(lane_number_t);
-  signal links        : links_t(0 to LIMITS.lanes);
-  signal sums         : fp32_array_t(0 to LIMITS.lanes);
-  signal updated      : boolean;
+  subtype lane_flags_t is boolean_vector(lane_number_t);
+
+  type orders_t is record
+    rst       : std_logic;
+    control   : lane_control_t;
+    read_word : index_t;
+    operands  : operands_t;
+    result    : fp32_t;
+    offers    : lane_flags_t;
+    writes    : lane_flags_t;
+  end record orders_t;
+
+  constant NOBODY    : lane_flags_t := (others => false);
+  constant NO_ORDERS : orders_t     := ('0', NO_CONTROL, 0, (others => FP32_ZERO), FP32_ZERO, NOBODY, NOBODY);
+
+  type bank_orders_t is array (0 to LAST_BANK) of orders_t;
+
+  type bank_gathered_t is array (0 to LAST_BANK + 1) of gathered_t;
+
+  signal control : lane_control_t;
+  signal offers  : lane_flags_t;
+  signal writes  : lane_flags_t := NOBODY;
+  signal updated : boolean_vector(0 to LAST_BANK + 1);
+
+  signal orders : bank_orders_t;
+  signal so_far : bank_gathered_t; -- What the banks before this one have gathered
+
+  -- Into each lane
+  signal links : links_t(0 to LIMITS.lanes);
+  signal sums  : fp32_array_t(0 to LIMITS.lanes);
 
 begin
 
@@ -142,7 +168,7 @@ begin
       control.write_word <= writing.word;
 
       for lane in lane_number_t loop
-        offers(lane) <= (reading.kind = activate or reading.kind = fetch) and reading.lane = lane;
+        offers(lane) <= reading.offer and reading.lane = lane;
 
         if LIMITS.learning and writing.kind = update then
           writes(lane) <= lane <= writing.lane and not tainted;
@@ -155,60 +181,110 @@ begin
     end if;
   end process decode;
 
-  links(0) <= (ops(0).kind = chain_delta, ops(0).kind = chain_term, ops(0).word, ops(0).lane);
-  sums(0)  <= FP32_ZERO;
-  sum      <= sums(1);
+  orders(0) <= (rst, control, ops(0).word, operands, result, offers, writes);
+  links(0)  <= (ops(0).kind = chain_delta, ops(0).kind = chain_term, ops(0).word, ops(0).lane);
+  sums(0)   <= FP32_ZERO;
+  so_far(0) <= NOTHING_GATHERED;
 
-  each_lane : for number in lane_number_t generate
+  each_bank : for bank in 0 to LAST_BANK generate
+    constant FIRST : natural := bank * bank_lanes(LIMITS);
+    constant LAST  : natural := minimum(FIRST + bank_lanes(LIMITS), LIMITS.lanes) - 1;
 
-    lane : entity work.px_mlp_lane
-      generic map (
-        CONTENTS => contents_of(number),
-        NUMBER   => number,
-        LIMITS   => LIMITS
-      )
-      port map (
-        clk         => clk,
-        rst         => rst,
-        control     => control,
-        read_word   => ops(0).word,
-        operands    => operands,
-        offer       => offers(number),
-        write       => writes(number),
-        write_data  => result,
-        overflow    => overflows(number),
-        link_in     => links(number),
-        link_out    => links(number + 1),
-        sum_in      => sums(number),
-        sum         => sums(number + 1),
-        offered     => offered(number),
-        chain_start => chain_starts(number),
-        chain_valid => chain_valids(number)
-      );
+    type offers_t is array (FIRST to LAST) of gathered_t;
 
-  end generate each_lane;
+    signal offered : offers_t;
+    signal merged  : gathered_t := NOTHING_GATHERED;
+  begin
 
-  gather : process (clk) is
-    constant NOBODY : boolean_vector(lane_number_t) := (others => false);
-    variable merged : fp32_t;
+    each_lane : for number in FIRST to LAST generate
+      signal link_out : link_t;
+      signal sum_out  : fp32_t;
+    begin
+
+      lane : entity work.px_mlp_lane
+        generic map (
+          CONTENTS => contents_of(number),
+          NUMBER   => number,
+          LIMITS   => LIMITS
+        )
+        port map (
+          clk        => clk,
+          rst        => orders(bank).rst,
+          control    => orders(bank).control,
+          read_word  => orders(bank).read_word,
+          operands   => orders(bank).operands,
+          offer      => orders(bank).offers(number),
+          write      => orders(bank).writes(number),
+          write_data => orders(bank).result,
+          link_in    => links(number),
+          link_out   => link_out,
+          sum_in     => sums(number),
+          sum        => sum_out,
+          offered    => offered(number)
+        );
+
+      head : if number = 0 generate
+        sum <= sum_out;
+      end generate head;
+
+      onward : if number < LAST or bank = LAST_BANK generate
+        links(number + 1) <= link_out;
+        sums(number + 1)  <= sum_out;
+      else generate
+        signal late_orders : orders_t := NO_ORDERS;
+        signal late_link   : link_t   := NO_LINK;
+        signal late_sum    : fp32_t   := FP32_ZERO;
+      begin
+
+        hand_on : process (clk) is
+        begin
+          if rising_edge(clk) then
+            late_orders <= orders(bank);
+            late_link   <= link_out;
+            late_sum    <= sum_out;
+          end if;
+        end process hand_on;
+
+        orders(bank + 1)  <= late_orders;
+        links(number + 1) <= late_link;
+        sums(number + 1)  <= late_sum;
+
+      end generate onward;
+
+    end generate each_lane;
+
+    gather : process (clk) is
+      variable all_of : gathered_t;
+    begin
+      if rising_edge(clk) then
+        all_of := so_far(bank);
+        for lane in offered'range loop
+          all_of.word        := all_of.word or offered(lane).word;
+          all_of.chain_start := all_of.chain_start or offered(lane).chain_start;
+          all_of.chain_valid := all_of.chain_valid or offered(lane).chain_valid;
+          all_of.overflow    := all_of.overflow or offered(lane).overflow;
+        end loop;
+        merged <= all_of;
+      end if;
+    end process gather;
+
+    so_far(bank + 1) <= merged;
+
+  end generate each_bank;
+
+  gathered <= so_far(so_far'high);
+
+  -- Only an update overflows: the register port may store what it likes.
+  follow_updates : process (clk) is
   begin
     if rising_edge(clk) then
-      merged := FP32_ZERO;
-      for lane in lane_number_t loop
-        merged := merged or offered(lane);
-      end loop;
-
-      gathered.word        <= merged;
-      gathered.chain_start <= chains(LIMITS) and chain_starts /= NOBODY;
-      gathered.chain_valid <= chains(LIMITS) and chain_valids /= NOBODY;
-      updated              <= LIMITS.learning and ops(STAGE_WRITE).kind = update;
-      overflow             <= updated and overflows /= NOBODY;
-
+      updated <= (LIMITS.learning and ops(STAGE_WRITE).kind = update) & updated(0 to LAST_BANK);
       if rst = '1' then
-        updated  <= false;
-        overflow <= false;
+        updated <= (others => false);
       end if;
     end if;
-  end process gather;
+  end process follow_updates;
+
+  overflow <= updated(updated'high) and so_far(so_far'high).overflow;
 
 end architecture rtl;

@@ -77,6 +77,12 @@ package px_mlp_layout_pkg is
   -- Whether errors ever go back through a layer, and so down the chain of lanes
   function chains (limits : limits_t) return boolean;
 
+  -- No wire could reach many lanes in one clock. So they stand in banks, each a clock behind the one before.
+  function bank_lanes (limits : limits_t) return positive;
+
+  -- The clocks that the last bank is behind the first, and so that all which the lanes give back is late
+  function skew (limits : limits_t) return natural;
+
   -- One lane that learns must fit the smallest iCE40, where each flip-flop takes a whole cell.
   function short_of_flip_flops (limits : limits_t) return boolean;
 
@@ -96,6 +102,10 @@ package px_mlp_layout_pkg is
 end package px_mlp_layout_pkg;
 
 package body px_mlp_layout_pkg is
+
+  constant MOST_LANES_IN_ONE_BANK : positive := 10;
+  constant USUAL_BANK_LANES       : positive := 3;
+  constant MOST_BANKS             : positive := 13; -- A fetched word must be back before its operation ends.
 
   function top_lane (limits : limits_t) return positive is
   begin
@@ -170,6 +180,19 @@ package body px_mlp_layout_pkg is
   begin
     return limits.learning and limits.hidden_layers > 0;
   end function chains;
+
+  function bank_lanes (limits : limits_t) return positive is
+  begin
+    if limits.lanes <= MOST_LANES_IN_ONE_BANK then
+      return limits.lanes;
+    end if;
+    return maximum(USUAL_BANK_LANES, ceil_div(limits.lanes, MOST_BANKS));
+  end function bank_lanes;
+
+  function skew (limits : limits_t) return natural is
+  begin
+    return ceil_div(limits.lanes, bank_lanes(limits)) - 1;
+  end function skew;
 
   function short_of_flip_flops (limits : limits_t) return boolean is
   begin

@@ -61,9 +61,10 @@ package px_mlp_op_pkg is
     first      : boolean; -- Starts a sum, a layer or a sample
     last       : boolean; -- Ends a layer, or a sample's update
     bias       : boolean; -- Takes 1 in place of o
+    offer      : boolean; -- The lane gives back its word, for STAGE_NET of the operation `skew` clocks later
   end record op_t;
 
-  constant NO_OP : op_t := (none, 0, 0, 0, 0, ACTIVATION_SIGMOID, false, false, false);
+  constant NO_OP : op_t := (none, 0, 0, 0, 0, ACTIVATION_SIGMOID, false, false, false, false);
 
   -- Stage 0 is the clock after an operation is issued, in which the node memories take its address.
   constant STAGE_NODES    : natural := 2;                  -- The node memories' data
@@ -116,6 +117,8 @@ package px_mlp_op_pkg is
     write_own  : boolean;
     write_word : index_t;
   end record lane_control_t;
+
+  constant NO_CONTROL : lane_control_t := (write_word => 0, others => false);
 
   type mode_t is record
     hidden_activation : activation_t;
@@ -203,7 +206,10 @@ package px_mlp_op_pkg is
     word        : fp32_t;  -- A lane's word at STAGE_NET, or a sum of the chain
     chain_start : boolean; -- The sums of a row follow.
     chain_valid : boolean;
+    overflow    : boolean; -- A lane has stored a word that is not finite.
   end record gathered_t;
+
+  constant NOTHING_GATHERED : gathered_t := (FP32_ZERO, false, false, false);
 
   -- Pulses, for the flags and counters
   type events_t is record

@@ -42,7 +42,7 @@ architecture rtl of px_mlp_sequencer is
 
   signal step   : step_t;
   signal number : natural range 0 to top_layer(LIMITS);
-  signal timer  : natural range 0 to NODE_DELAY;
+  signal timer  : natural range 0 to NODE_DELAY + skew(LIMITS);
 
   signal needs_last_pass : boolean; -- The pass reads what was written last.
   signal feeds_in_order  : boolean; -- Its results can be read in the order in which they come.
@@ -130,7 +130,7 @@ begin
       end if;
 
       if (phase = receiving and not in_packet) or (start and feeds_in_order) then
-        timer <= NODE_DELAY - 1;
+        timer <= NODE_DELAY - 1 + skew(LIMITS) when phase = activating else NODE_DELAY - 1;
       elsif step = running and must_drain then
         timer <= LANE_DELAY - 2 when phase /= activating else NODE_DELAY - 1;
       elsif timer /= 0 and (beat or phase /= receiving) then

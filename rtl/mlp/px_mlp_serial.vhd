@@ -1,4 +1,7 @@
 -- Control unit: issues one operation for each neuron of a layer.
+--
+-- A net takes `skew` clocks more to come back from the lanes. So it is asked for that long before its
+-- activation is issued.
 
 library ieee;
   use ieee.std_logic_1164.all;
@@ -25,6 +28,19 @@ end entity px_mlp_serial;
 
 architecture rtl of px_mlp_serial is
 
+  type step_t is record
+    valid : boolean;
+    first : boolean;
+    last  : boolean;
+    node  : natural range 0 to node_count(LIMITS) - 1;
+  end record step_t;
+
+  type steps_t is array (natural range <>) of step_t;
+
+  signal walked : step_t; -- Where the cursor is
+  signal asked  : steps_t(0 to skew(LIMITS)) := (others => (false, false, false, 0));
+  signal step   : step_t; -- What is issued
+
   signal running : boolean := false;
   signal restart : boolean;
   signal advance : boolean;
@@ -40,7 +56,9 @@ begin
   origin  <= layer.first_net when kind = activate else layer.first_word;
   restart <= not running;
   advance <= not last;
-  done    <= running and last;
+  walked  <= (running, first, last, node);
+  step    <= asked(maximum(skew(LIMITS) - 1, 0)) when skew(LIMITS) > 0 and kind = activate else walked;
+  done    <= step.valid and step.last;
 
   cursor : entity work.px_mlp_cursor
     generic map (
@@ -61,14 +79,15 @@ begin
   issue : process (all) is
   begin
     op            <= NO_OP;
-    op.kind       <= kind when running else none;
+    op.kind       <= kind when step.valid else none;
     op.word       <= word;
     op.lane       <= lane;
-    op.node       <= node;
+    op.node       <= step.node;
     op.scaling    <= node + LIMITS.outputs;
     op.activation <= mode.output_activation when layer.is_last else mode.hidden_activation;
-    op.first      <= first;
-    op.last       <= last;
+    op.first      <= step.first;
+    op.last       <= step.last;
+    op.offer      <= running and kind = activate;
   end process issue;
 
   run : process (clk) is
@@ -76,6 +95,13 @@ begin
     if rising_edge(clk) then
       first   <= start;
       running <= (start or (running and not last)) and rst = '0';
+
+      asked <= walked & asked(0 to asked'high - 1);
+      if rst = '1' or kind /= activate then
+        for stage in asked'range loop
+          asked(stage).valid <= false;
+        end loop;
+      end if;
     end if;
   end process run;
 

@@ -52,7 +52,7 @@ architecture rtl of px_mlp_sweep is
   type chain_t is record
     starting  : boolean;
     last_lane : natural range 0 to top_lane(LIMITS);
-    timer     : natural range 0 to CHAIN_DELAY + RING * LIMITS.lanes;
+    timer     : natural range 0 to CHAIN_DELAY + skew(LIMITS) + RING * LIMITS.lanes;
   end record chain_t;
 
   signal state : state_t := idle;
@@ -147,7 +147,7 @@ begin
       chain.starting  <= state = delta and backward;
       chain.last_lane <= last_lane;
       if chain.starting then
-        chain.timer <= CHAIN_DELAY - 2 + RING * chain.last_lane;
+        chain.timer <= CHAIN_DELAY + skew(LIMITS) - 2 + RING * chain.last_lane;
       elsif not settled and not (state = weights and row.short_next and not row.is_last) then
         chain.timer <= chain.timer - 1;
       end if;

@@ -16,7 +16,8 @@ SHAPES = {
     "large": (784, 98, 64, 10),
 }
 
-MOST_LANES = 16  # The most that are known to route
+MOST_LANES = 38  # They take all but one of the device's multipliers.
+INPUTS = 940  # With two hidden neurons, that fills a lane's four block RAMs.
 
 app = typer.Typer(add_completion=False)
 
@@ -33,9 +34,9 @@ def lanes() -> None:
 
 @app.command()
 def largest(lanes: int = MOST_LANES) -> None:
-    """Place and route, with one seed, a core with four hidden neurons in each lane."""
-    sizes = (400, 4 * lanes, 10)
-    design = core_design(sizes, lanes=lanes)
+    """Place and route, with one seed, a core with two hidden neurons in each lane, at a fixed rate."""
+    sizes = (INPUTS, 2 * lanes, 1)
+    design = core_design(sizes, lanes=lanes, MAX_SAMPLES_PER_ITERATION=0)
     routed = synthesise(design)
     if not routed.fmax_mhz:
         raise SystemExit(f"{lanes} lanes do not route. See {routed.log}")

@@ -54,7 +54,12 @@ def main() -> None:
     )
     with tempfile.TemporaryDirectory(prefix="perceptrix-") as cache, cluster(options.cluster):
         suite = Suite(Path.cwd(), {"PERCEPTRIX_CACHE": cache})
-        parts = {part for part in HOMES for path in rtl_root().glob(f"{part}*") if options.only in f"{part}{path.name}"}
+        parts = {
+            part
+            for part in HOMES
+            for path in rtl_root().glob(f"{part}*")
+            if options.only in f"{part}{path.name}"
+        }
         benches = {bench for part in parts for bench in HOMES[part]}
         baseline = suite.run(["-n", "auto", "--dist", "worksteal", *sorted(benches)])
         if baseline.status != PASSED:

@@ -24,6 +24,7 @@ class Router:
     # What the command reads beside the netlist, by name
     files: Mapping[str, bytes] = field(default_factory=dict)
     output: str = ""  # The option that writes the routed design, where it is wanted
+    crowded: str = ""  # The option for a design that takes over a third of the LUTs
     # From the data sheets: the most that the clock network carries, and a multiplier if nextpnr times none
     clock_network_mhz: float = math.inf
     multiplier_mhz: float = math.inf
@@ -64,6 +65,7 @@ TOOLCHAINS = {
                 "DP16KD": "block RAMs",
             },
             needs_pins=False,
+            crowded="--placer=static",  # The default placer all but stops there.
             clock_network_mhz=370,
         ),
     ),

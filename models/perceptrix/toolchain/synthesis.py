@@ -119,10 +119,12 @@ def place(mapped: Mapped, router: Router | None, seeds: Sequence[int], progress:
     if result.shortages or not seeds:
         return replace(result, fits=not result.shortages)
 
-    routed = []
+    routed, crowded = [], "LUTs" in usage and 3 * usage["LUTs"].used > usage["LUTs"].available
     for seed in seeds:
         follower = _Follower(f"{mapped.name}, seed {seed}", progress)
-        log = _nextpnr(mapped.folder, router, f"--seed={seed} {router.output}", follower)
+        log = _nextpnr(
+            mapped.folder, router, f"--seed={seed} {router.output} {router.crowded * crowded}", follower
+        )
         if _CROWDED.search(text := log.read_text()):
             return replace(result, fits=False, log=log)
         if not (clocks := _CLOCK.findall(text)):

@@ -16,7 +16,7 @@ def _inside(scope: str, names: str) -> str:
 
 
 _CLOCK = {"Clock": "clk rst"}
-_LANE = "datapath.each_lane(0).lane"
+_LANE = "datapath.each_bank(0).each_lane(0).lane"
 
 # A design gets the first view whose entity it contains, so each stands before those of its parts.
 VIEWS: dict[str, View] = {

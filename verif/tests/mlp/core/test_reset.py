@@ -92,8 +92,9 @@ async def look_and_learn(core, bench, network):
     return bench.cycle - start
 
 
-def test_the_next_sample_is_learned_as_by_a_fresh_core(on_core):
-    """On ten lanes, an operation that reset left in the chain would still be under way during that sample."""
+@pytest.mark.parametrize("lanes", [10, pytest.param(11, marks=pytest.mark.regress)], ids=["one bank", "four"])
+def test_the_next_sample_is_learned_as_by_a_fresh_core(on_core, lanes):
+    """An operation that reset left in so long a chain would still be under way during that sample."""
 
     async def scenario(core, bench):
         linear = {"hidden_activation": Activation.LINEAR, "output_activation": Activation.LINEAR}
@@ -115,7 +116,7 @@ def test_the_next_sample_is_learned_as_by_a_fresh_core(on_core):
             check(result, result_packets(core.network, *sample))
         return took
 
-    took = on_core(scenario, netlist=True, lanes=10, largest=(35, 10, 10))
+    took = on_core(scenario, netlist=True, lanes=lanes, largest=(35, 10, 10))
     check(took, took[:1] * len(took), "the clocks after a reset in cycle")
     assert 300 < len(took) < 400
 

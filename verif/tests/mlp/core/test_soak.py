@@ -74,6 +74,10 @@ def test_a_short_soak(on_core):
     soak(on_core, 1_000_000, (5, 7, 7, 7, 5), lanes=2)
 
 
+def test_a_short_soak_of_lanes_in_banks(on_core):
+    soak(on_core, 300_000, (5, 13, 13, 12), lanes=11)
+
+
 @pytest.mark.regress
 def test_ten_million_cycles(on_core):
     soak(on_core, 10_000_000, (12, 14, 14, 9), lanes=3)
