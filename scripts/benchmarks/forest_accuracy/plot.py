@@ -12,7 +12,7 @@ _TITLES = {"mnist": "MNIST"}
 _OTHERS: dict[tuple[str, str], dict[str, list[tuple[str, int, float]]]] = {
     ("Measured once, without argmax", "D"): {
         "satimage": [("TreeLUT", 585, 0.87), ("TreeLUT", 1658, 0.895)],
-        "letter": [("TreeLUT", 4026, 0.911), ("FQTree", 4599, 0.934)],
+        "letter": [("TreeLUT", 4026, 0.911)],
         "mnist": [("FQTree", 2114, 0.958)],
     },
     ("Published, by Vivado", "x"): {
