@@ -12,7 +12,7 @@ from perceptrix.forest.network import ALONE, bits_looked_at
 from perceptrix.quantiser import Quantiser
 from perceptrix.toolchain.families import Family
 
-_WANTED = 512  # In all, though each input that varies gets one.
+_WANTED = 512  # In all, though each input that varies gets one. Pairs take the place of up to three in four.
 _PAIRS, _PAIR_BITS = 1024, 8
 _RAREST_ORDER = 0.15  # Each input of a pair is the greater in at least this share of the rows.
 _MOST_LEVELS = 63
@@ -43,7 +43,10 @@ class Candidates:
         """A forest that `learns` must outlast a drift, and so is offered pairs of inputs too."""
         surveyed = readings[:: 1 + len(readings) // _SURVEYED_ROWS]
         varying = np.flatnonzero(readings.min(axis=0) < readings.max(axis=0))
-        n_levels = int(np.clip(_WANTED // max(1, len(varying)), 1, _MOST_LEVELS))
+        pairs = _pairs(surveyed, fields.bits) if learns else np.empty((0, 3), np.int64)
+        n_levels = int(
+            np.clip(max(_WANTED - len(pairs), _WANTED // 4) // max(1, len(varying)), 1, _MOST_LEVELS)
+        )
         spreads = np.zeros(readings.shape[1], np.float32)
         found = []
         for source in varying.tolist():
@@ -57,7 +60,6 @@ class Candidates:
                     found.append((source, (level + 1) * unit - 1, (level + 0.5) * unit))
         middle = (fields.high - fields.low) // 2
         sources, thresholds, cuts = np.array(found or [(0, middle, middle + 0.5)]).T
-        pairs = _pairs(surveyed, fields.bits) if learns else np.empty((0, 3), np.int64)
         alone = np.column_stack([sources, thresholds + fields.low, np.full(len(sources), ALONE)])
         sources, thresholds, partners = np.vstack([alone.astype(np.int64), pairs]).T.copy()
         luts = neuron_luts(bits_looked_at(thresholds, fields.bits), partners, family, learns)

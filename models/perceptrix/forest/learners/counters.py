@@ -6,17 +6,19 @@ from perceptrix.forest.learners.bits import Integers
 from perceptrix.forest.network import COUNTER_BITS, ForestNetwork
 from perceptrix.forest.online import replay
 
-# What an entry of 0 becomes, and what a vote adds. Counters that start further apart follow a drift later.
-_AGAINST, _VOTE = 6, 3
+_AGAINST = (1 << (COUNTER_BITS - 1)) - 1
 
 
 def with_counters(network: ForestNetwork) -> ForestNetwork:
-    """A forest that answers the same, with its counters near the middle. The counts are of one size."""
+    """A forest that answers the same, with each counter half way up. The counts are of one size.
+
+    Counters that start further apart follow a drift later.
+    """
     size = network.count_sizes[0]
     return replace(
         network,
-        entries=_VOTE * network.entries + _AGAINST,
-        biases=_VOTE * network.biases - (_AGAINST * size + _VOTE // 2 if network.n_counts == 1 else 0),
+        entries=network.entries + _AGAINST,
+        biases=network.biases - (_AGAINST * size if network.n_counts == 1 else 0),
         entry_bits=COUNTER_BITS,
         margin=size,
     )
