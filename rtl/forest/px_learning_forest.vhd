@@ -32,6 +32,7 @@ entity px_learning_forest is
     COUNT_SIZES   : integer_vector;
     BIASES        : integer_vector;
     MARGIN        : natural;
+    RUN_LIMIT     : natural;
 
     -- The shape that suits the family's LUTs: see px_forest_count and px_forest_argmax
     COUNT_DEPTH   : positive;
@@ -333,6 +334,7 @@ begin
       CLASSES    => CLASSES,
       SCORE_BITS => SCORE_BITS,
       MARGIN     => MARGIN,
+      RUN_LIMIT  => RUN_LIMIT,
       TO_SCORES  => TO_SCORES,
       TO_WINNER  => TO_WINNER
     )
@@ -342,6 +344,7 @@ begin
       advance   => advance,
       accepting => accepting,
       complete  => complete,
+      paused    => paused,
       lesson    => unsigned(s_axis_tuser),
       winner    => answer,
       largest   => largest,

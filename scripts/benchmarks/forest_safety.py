@@ -1,4 +1,4 @@
-"""What one wrong label, and a run of one class, cost a forest that learns. Exits 1 if a label costs too much.
+"""What one wrong label, and a run of one class, cost a forest that learns. Exits 1 if either costs too much.
 
 Each forest learns 70% of a table, and is judged on the rest.
 """
@@ -18,7 +18,7 @@ from perceptrix.forest.online import replay
 
 TABLES = ("iris.csv", "pima-indians-diabetes.csv", "ionosphere.csv", "winequality-red.csv")
 LARGE_TABLES = ("satimage", "letter", "gas", "electricity")
-DRAWS, RUN, SAMPLE_POINTS = 200, 50, 2
+DRAWS, RUN, SAMPLE_POINTS, RUN_POINTS = 200, 50, 2, 5
 
 
 def costs(table: Dataset) -> tuple[float, float, float, float]:
@@ -49,4 +49,6 @@ if __name__ == "__main__":
         ["Table", "% right", "One wrong label", f"A run of {RUN}", "One row"],
         [[name, *(f"{value:.1f}" for value in values)] for name, values in found.items()],
     )
-    sys.exit(any(sample > max(SAMPLE_POINTS, 1.01 * row) for _, sample, _, row in found.values()))
+    sys.exit(
+        any(one > max(SAMPLE_POINTS, 1.01 * row) or run > RUN_POINTS for _, one, run, row in found.values())
+    )

@@ -12,6 +12,7 @@ type Integers = NDArray[np.int64]
 
 COUNTER_BITS = 4  # The entries of a forest that learns
 ALONE = -1  # In place of a partner
+NO_RUN = (0, 0)
 
 # With these, no constant of an export has a million bits, which is the most that Vivado takes.
 MAX_TABLES = 5000
@@ -53,6 +54,8 @@ class ForestNetwork:
     offsets: NDArray[np.float64] | None = None  # (counts,)
     entry_bits: int = 1  # Or COUNTER_BITS, for a classifier that learns on the chip: see `online`
     margin: int = 0  # It learns from a sample unless the true class leads by more than this.
+    run_limit: int = 0  # The most steps that an unbroken run of one label makes it take; 0 for any number
+    run: tuple[int, int] = NO_RUN  # The last label, and its run's steps. A pause or a reset forgets them.
 
     @property
     def learns(self) -> bool:

@@ -19,32 +19,34 @@ def replay(network: ForestNetwork, inputs: Integers, labels: Integers) -> tuple[
 
     A row is answered first. Then, if it has a label, its class is set against its rival: the best of the
     others, and of equals the first. Unless it leads by more than the margin, each selected entry of its class
-    goes up by one, and each of the rival's down by one. An entry stops at the ends of its range.
+    goes up by one, and each of the rival's down by one. An entry stops at the ends of its range. A run of
+    one label takes at most `run_limit` such steps, or its class would soon swallow its neighbours.
     """
     stages, entries = Stages.of(network), network.entries.copy()
     ends, biases = np.cumsum((0, *stages.sizes)), np.array(stages.biases)
-    classes = np.empty(len(inputs), np.int64)
+    classes, run = np.empty(len(inputs), np.int64), np.array(network.run)
+    rule = network.margin, network.run_limit, stages.largest_entry
     step = max(16, _CHUNK_CELLS // max(network.n_tables, network.n_neurons))
     for start in range(0, len(inputs), step):
         rows = slice(start, start + step)
         addresses = np.ascontiguousarray(network.addresses(inputs[rows]))
         taught = np.ascontiguousarray(labels[rows], np.int64)
-        _replay(entries, ends, biases, network.margin, stages.largest_entry, addresses, taught, classes[rows])
-    return classes, replace(network, entries=entries)
+        _replay(entries, run, ends, biases, rule, addresses, taught, classes[rows])
+    return classes, replace(network, entries=entries, run=tuple(run.tolist()))
 
 
 @njit(cache=True, nogil=True)
 def _replay(
     entries: NDArray[np.uint8],
+    run: Integers,
     ends: Integers,
     biases: Integers,
-    margin: int,
-    largest: int,
+    rule: tuple[int, int, int],
     addresses: NDArray[np.uint8],
     labels: Integers,
     classes: Integers,
 ) -> None:
-    scores = biases.copy()
+    scores, (margin, run_limit, largest) = biases.copy(), rule
     for row, label in enumerate(labels):
         address = addresses[row]
         for count, score in enumerate(biases):
@@ -56,7 +58,10 @@ def _replay(
             continue
         own, scores[label] = scores[label], -1
         rival = scores.argmax()
-        if own - scores[rival] <= margin:
+        if label != run[0]:
+            run[0], run[1] = label, 0
+        if own - scores[rival] <= margin and not 0 < run_limit <= run[1]:
+            run[1] += 1
             for table in range(ends[label], ends[label + 1]):
                 entries[table, address[table]] += entries[table, address[table]] < largest
             for table in range(ends[rival], ends[rival + 1]):

@@ -37,6 +37,7 @@ class StoredForest(Record):
     )
     entry_bits: int = 1
     margin: int = Field(0, ge=0, le=1 << 24)
+    run_limit: int | None = Field(None, ge=1, le=255)
     entries: list[str]
     count_sizes: list[NonNegativeInt]
     biases: list[Annotated[int, Field(ge=-(1 << 24), le=1 << 24)]]
@@ -93,6 +94,7 @@ class StoredForest(Record):
             selects=network.selects.tolist(),
             entry_bits=network.entry_bits,
             margin=int(network.margin),
+            run_limit=network.run_limit or None,
             entries=[table.tobytes().decode() for table in digits],
             count_sizes=[int(size) for size in network.count_sizes],
             biases=network.biases.tolist(),
@@ -118,5 +120,6 @@ class StoredForest(Record):
             offsets=None if self.quantity_offsets is None else np.array(self.quantity_offsets),
             entry_bits=self.entry_bits,
             margin=self.margin,
+            run_limit=self.run_limit or 0,
         )
         return network, self._quantiser()

@@ -11,7 +11,7 @@ from pydantic import PositiveInt
 from perceptrix.errors import ToolError
 from perceptrix.export.core import CLOCK_PORTS, Options, Port, axi_lite_ports, stream_ports, whole_bytes
 from perceptrix.export.streams import Fields, Layout, Registers, Streams
-from perceptrix.forest.network import ForestNetwork
+from perceptrix.forest.network import NO_RUN, ForestNetwork
 from perceptrix.forest.registers import ADDRESS_BITS, PAUSED, Register
 from perceptrix.forest.stages import Stages, as_built
 from perceptrix.model import Model
@@ -126,7 +126,8 @@ class ForestCore(Streams):
         return classes[:, None]
 
     def read_model(self, registers: Registers) -> Model:
-        network = self.model.network
+        network = replace(self.model.network, run=NO_RUN)
+        self.model = replace(self.model, network=network)
         registers.write(Register.PAUSE, 1)
         if not registers.read(Register.PAUSE)[0] & PAUSED:
             raise ToolError("the forest did not pause, as a sample is still under way")

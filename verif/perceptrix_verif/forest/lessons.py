@@ -10,19 +10,21 @@ from perceptrix_verif.forest.driver import load_entries, read_entries
 from perceptrix_verif.scoreboard import check
 from perceptrix_verif.stream import AFTER_RESET, STALL_SHARE, TIMED, packets_of
 
-_REPEATS = 4
+_REPEATS, _RUN = 4, 24
 
 
 def lessons(network: ForestNetwork, inputs: Integers, rng: np.random.Generator) -> tuple[Integers, Integers]:
     """Rows with labels that are right, wrong or missing.
 
-    Rows come in short runs of the same, in which an update that lands late changes an answer.
+    Rows come in short runs of the same, in which an update that lands late changes an answer. The last
+    ones have one label, and so meet the limit on a run.
     """
     inputs = np.repeat(inputs[: -(-len(inputs) // _REPEATS)], _REPEATS, axis=0)
     wrong = np.repeat(rng.integers(network.n_outputs, size=len(inputs) // _REPEATS), _REPEATS)
     choices = [network.classify(inputs), wrong, np.full(len(inputs), UNLABELLED)]
     labels = np.choose(rng.integers(len(choices), size=len(inputs)), choices)
     labels[:TIMED] = wrong[:TIMED]
+    labels[-_RUN:] = np.where(labels[-_RUN:] == UNLABELLED, UNLABELLED, wrong[-1])
     return inputs, labels
 
 

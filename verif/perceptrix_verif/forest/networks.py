@@ -58,4 +58,5 @@ def random_forest(
         offsets=None if classifier else random.normal(size=counts),
         entry_bits=entry_bits,
         margin=max(count_sizes) * (entry_bits > 1),
+        run_limit=3 * (entry_bits > 1),
     )

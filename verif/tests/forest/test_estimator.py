@@ -147,6 +147,15 @@ def test_no_single_label_and_no_run_of_one_class_spoils_a_forest_that_learns():
     assert max(cost(known[labels[::2] == label][:50], np.full(50, label)) for label in (0, 1)) <= 0.05
 
 
+def test_a_run_of_one_class_does_not_swallow_the_classes_that_overlap_it():
+    features, labels = make_blobs(1500, centers=np.eye(3) * 1.5, random_state=0)
+    forest = MuxForestClassifier(700, "xilinx", learn_on_chip=True).fit(features[:500], labels[:500])
+    before = forest.score(features[500:], labels[500:])
+    for row in np.flatnonzero(labels[:500] == 0)[:150]:
+        forest.partial_fit(features[[row]], [0])
+    assert forest.score(features[500:], labels[500:]) > before - 0.05
+
+
 def test_a_forest_that_learns_compares_inputs_and_so_outlasts_a_shared_gain():
     generator = np.random.default_rng(0)
     features = generator.uniform(10, 15, (1200, 2)) * generator.uniform(1, 4, (1200, 1))

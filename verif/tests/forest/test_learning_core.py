@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from perceptrix.forest.network import NO_RUN
 from perceptrix.forest.online import replay
 from perceptrix.forest.registers import PAUSED, Register
 from perceptrix.forest.stages import LESSON_CLOCKS, Stages
@@ -54,17 +55,18 @@ def test_the_host_pauses_it_in_mid_stream_and_no_lesson_is_lost(exported, rng, s
     design, core = exported(network, lanes=3 if len(sizes) > 1 else None)
     inputs, labels = lessons(network, random_rows(network, 240, rng), rng)
     labels[5::9] = (1 << network.n_outputs.bit_length()) - 2  # No such class
-    classes, learned = replay(network, inputs, labels)
 
     async def scenario(bench):
         bench.stall(0.2, 0.6)
         bench.send(packets_of(core, inputs), user=labels + 1)
-        while bench.unsent:
+        classes, learned = [], network
+        while len(classes) < len(inputs):
             await bench.tick(rng.integers(60))
             await pause(bench)
-            done = len(bench.accepted) // core.beats
-            expected = replay(network, inputs[:done], labels[:done])[1].entries.flat[:3]
-            check(await bench.read_many(Register.ENTRY, 3), expected)
+            rows = slice(len(classes), len(bench.accepted) // core.beats)
+            answers, learned = replay(replace(learned, run=NO_RUN), inputs[rows], labels[rows])
+            classes += answers.tolist()
+            check(await bench.read_many(Register.ENTRY, 3), learned.entries.flat[:3])
             await bench.write(Register.PAUSE, 0)
         await bench.expect(classes)
         check(await read_entries(bench, network.entries.size), learned.entries.ravel())
@@ -73,7 +75,7 @@ def test_the_host_pauses_it_in_mid_stream_and_no_lesson_is_lost(exported, rng, s
 
 
 def test_entries_stop_at_both_ends_of_their_range(exported):
-    network = replace(learning_forest("ecp5", [1, 1]), margin=100)
+    network = replace(learning_forest("ecp5", [1, 1]), margin=100, run_limit=0)
     design, core = exported(network)
     row = np.zeros((1, network.n_inputs), int)
     selected = network.addresses(row)[0] + np.array([0, 16])
@@ -83,6 +85,30 @@ def test_entries_stop_at_both_ends_of_their_range(exported):
             bench.send(packets_of(core, row.repeat(18, axis=0)), user=label + 1)
             await bench.receive(18)
             check((await read_entries(bench, 32))[selected], ends)
+
+    simulate(design, scenario)
+
+
+@pytest.mark.parametrize("limit", [1, 3])
+def test_a_run_of_one_label_takes_few_steps_until_another_label_a_pause_or_a_reset(exported, limit):
+    network = replace(learning_forest("ecp5", [1, 1, 1]), margin=100, run_limit=limit)
+    network.entries[:], network.biases[:] = 0, [0, 50, 0]  # Class 1 is every other's rival.
+    design, core = exported(network)
+    row = np.zeros((1, network.n_inputs), int)
+    selected = network.addresses(row)[0, 0]
+
+    async def scenario(bench):
+        async def teach(*users):
+            bench.send(packets_of(core, row.repeat(len(users), axis=0)), user=np.array(users))
+            await bench.receive(len(users))
+            await bench.tick(core.stages.lesson_clocks)
+
+        await teach(1, 1, 0, 1, 1, 0, 1, 3, 1, 1, 1, 1)
+        await bench.reset()
+        await teach(1, 1, 1, 1)
+        check([(await read_entries(bench, 16))[selected]], [3 * limit])
+        await teach(1, 1, 1, 1)
+        check([(await read_entries(bench, 16))[selected]], [4 * limit])
 
     simulate(design, scenario)
 

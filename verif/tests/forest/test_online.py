@@ -1,6 +1,7 @@
 """The learning rule, against the same rule in plain NumPy."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 import pytest
@@ -10,12 +11,19 @@ from perceptrix_verif.forest.networks import random_forest
 from perceptrix_verif.forest.stimulus import random_rows
 
 
-def one_row(network, row, label):
+def one_row(network, row, label, stepped):
+    """`stepped` lists the lessons so far: each one's label, and whether it took a step."""
     scores, counts = network.scores(row[None])[0], np.repeat(np.arange(network.n_counts), network.count_sizes)
     if network.n_counts == 1:
         scores, counts = np.array([0, scores[0]]), counts + 1
     rival = max((other for other in range(len(scores)) if other != label), key=scores.__getitem__)
-    if label == UNLABELLED or scores[label] - scores[rival] > network.margin:
+    if label == UNLABELLED:
+        return network
+    in_run = sum(step for _, step in takewhile(lambda lesson: lesson[0] == label, reversed(stepped)))
+    stepped.append(
+        (label, scores[label] - scores[rival] <= network.margin and in_run < (network.run_limit or 1e9))
+    )
+    if not stepped[-1][1]:
         return network
     entries, selected = (
         network.entries.astype(int),
@@ -26,13 +34,19 @@ def one_row(network, row, label):
 
 
 @pytest.mark.parametrize("sizes", [[5], [3, 0, 4, 2]])
-def test_each_row_is_answered_and_then_learned(rng, sizes):
-    network = start = replace(random_forest(1, "ecp5", sizes, entry_bits=4, neurons=6), margin=4)
+@pytest.mark.parametrize("run_limit", [0, 1, 3])
+def test_each_row_is_answered_and_then_learned(rng, sizes, run_limit):
+    network = start = replace(
+        random_forest(1, "ecp5", sizes, entry_bits=4, neurons=6), margin=4, run_limit=run_limit
+    )
     rows, labels = random_rows(network, 400, rng), rng.integers(-1, network.n_outputs, 400)
-    classes, learned = replay(network, rows, labels)
+    labels[100:200], stepped = np.where(labels[100:200] < 0, UNLABELLED, 1), []
+    first, halfway = replay(network, rows[:150], labels[:150])
+    second, learned = replay(halfway, rows[150:], labels[150:])
+    classes = np.concatenate([first, second])
     for row, label, answer in zip(rows, labels, classes, strict=True):
         assert answer == network.classify(row[None])
-        network = one_row(network, row, label)
+        network = one_row(network, row, label, stepped)
     assert (learned.entries == network.entries).all()
     assert (learned.entries != start.entries).any()
 

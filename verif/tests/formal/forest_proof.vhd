@@ -4,7 +4,8 @@
 -- `follow_this` picks at will, so what holds for that one holds for all.
 --
 -- Every input is free in every clock. A forest that learns is reset only at the start, as a reset may undo a
--- lesson. Its host may pause it at any time.
+-- lesson. Its host may pause it at any time, unless it has a RUN_LIMIT: the ports do not show when a pause
+-- ends a run.
 -- To keep its proof short, the second select never fires, and the account holds only one sample at a time:
 -- any one, which TLAST marks. The others pass unwatched, but their lessons count.
 
@@ -17,10 +18,11 @@ library work;
 
 entity forest_proof is
   generic (
-    BEATS    : positive;
-    LEARNS   : boolean;
-    LATENCY  : positive;
-    PATIENCE : positive -- The clocks within which it must be ready, while its results are taken
+    BEATS     : positive;
+    LEARNS    : boolean;
+    LATENCY   : positive;
+    PATIENCE  : positive; -- The clocks within which it must be ready, while its results are taken
+    RUN_LIMIT : natural := 0
   );
   port (
     clk         : in    std_logic;
@@ -69,6 +71,9 @@ architecture proof of forest_proof is
   signal result        : std_logic_vector(8 downto 0);
 
   signal stored    : entries_t;
+  signal run_label : std_logic_vector(s_user'range);
+  signal run_steps : natural range 0 to 3;
+  signal asks      : std_logic;                  -- The host, for a pause
   signal beat      : natural range 0 to BEATS;
   signal first_bit : std_logic;
   signal cut_short : std_logic;
@@ -88,6 +93,7 @@ begin
   last    <= s_last when not LEARNS or (held = 0 and beat = BEATS - 1) else '0';
   watched <= m_valid and m_last when LEARNS else m_valid;
   result  <= m_last & m_data;
+  asks    <= host_pauses when RUN_LIMIT = 0 else '0';
 
   invents_a_result    <= started and watched when held = 0 else '0';
   wrong_result        <= started and watched when place = 1 and result /= expected else '0';
@@ -100,6 +106,7 @@ begin
     variable now_held  : natural range 0 to 15;
     variable now_place : natural range 0 to 15;
     variable address   : unsigned(1 downto 0);
+    variable steps     : natural range 0 to 3;
     variable entry     : unsigned(3 downto 0);
   begin
     if rising_edge(clk) then
@@ -128,10 +135,19 @@ begin
             expected  <= last & x"01" when entry > MIDDLE else last & x"00";
           end if;
           -- With a margin of 0, a class steps ahead unless it leads.
-          if LEARNS and s_user = "10" and entry <= MIDDLE then
-            stored(to_integer(address)) <= entry + 1;
-          elsif LEARNS and s_user = "01" and entry >= MIDDLE then
-            stored(to_integer(address)) <= entry - 1;
+          if LEARNS and (s_user = "10" or s_user = "01") then
+            steps := run_steps when s_user = run_label and RUN_LIMIT /= 0 else 0;
+            if RUN_LIMIT = 0 or steps < RUN_LIMIT then
+              if s_user = "10" and entry <= MIDDLE then
+                stored(to_integer(address)) <= entry + 1;
+                steps                       := steps + 1;
+              elsif s_user = "01" and entry >= MIDDLE then
+                stored(to_integer(address)) <= entry - 1;
+                steps                       := steps + 1;
+              end if;
+            end if;
+            run_label <= s_user;
+            run_steps <= steps;
           end if;
         elsif last = '1' then
           cut_short <= '1';
@@ -143,12 +159,13 @@ begin
       place     <= now_place;
       silent    <= silent + 1 when held /= 0 and m_valid = '0' else 0;
       blocked   <= blocked + 1 when s_ready = '0' and m_ready = '1' and disturbed = '0' else 0;
-      disturbed <= disturbed or (host_writes and host_pauses) when LEARNS else '0';
+      disturbed <= disturbed or (host_writes and asks) when LEARNS else '0';
       stalled   <= m_valid and not m_ready;
       offered   <= result;
 
       if reset = '1' then
         stored    <= (x"7", x"8", x"8", x"7");
+        run_steps <= 0;
         beat      <= 0;
         cut_short <= '0';
         held      <= 0;
@@ -175,6 +192,7 @@ begin
         COUNT_SIZES   => (0, 1),
         BIASES        => (1 + MIDDLE, 1),
         MARGIN        => 0,
+        RUN_LIMIT     => RUN_LIMIT,
         COUNT_DEPTH   => 1,
         COUNT_CLOCKS  => 1,
         LEAF_VOTES    => 3,
@@ -199,7 +217,7 @@ begin
         framing_error  => framing_error,
         s_axil_awaddr  => x"0",
         s_axil_awvalid => host_writes,
-        s_axil_wdata   => (0 => host_pauses, others => '0'),
+        s_axil_wdata   => (0 => asks, others => '0'),
         s_axil_wstrb   => x"F",
         s_axil_wvalid  => host_writes,
         s_axil_bready  => '1',

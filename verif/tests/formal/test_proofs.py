@@ -32,6 +32,7 @@ PROOFS = {
     "px_forest": proof("forest_proof", BEATS=1, LEARNS=False, LATENCY=6, PATIENCE=2),
     "px_forest_beats": proof("forest_proof", BEATS=3, LEARNS=False, LATENCY=6, PATIENCE=2),
     "px_learning_forest": proof("forest_proof", BEATS=1, LEARNS=True, LATENCY=7, PATIENCE=9),
+    "px_forest_teacher": proof("forest_proof", BEATS=1, LEARNS=True, LATENCY=7, PATIENCE=9, RUN_LIMIT=2),
 }
 
 # The entity, some of its text, what that is changed to, and the property that must then fail.
@@ -68,6 +69,7 @@ BUGS = [
     ("px_learning_forest", "not (busy or paused", "not (paused", "wrong_result"),
     ("px_learning_forest", "paused <= pause and between", "paused <= between", "blocks_the_input"),
     ("px_learning_forest", "valid(1 to TO_VOTES)", "valid(1 to 1)", "wrong_result"),
+    ("px_forest_teacher", "this_label /= last_label", "false", "wrong_result"),
 ]
 
 

@@ -7,6 +7,7 @@ from perceptrix.forest.network import COUNTER_BITS, ForestNetwork
 from perceptrix.forest.online import replay
 
 _AGAINST = (1 << (COUNTER_BITS - 1)) - 1
+_RUN_LIMIT = 3  # With fewer steps it follows a drift later, and with more a run of one class costs more.
 
 
 def with_counters(network: ForestNetwork) -> ForestNetwork:
@@ -21,6 +22,7 @@ def with_counters(network: ForestNetwork) -> ForestNetwork:
         biases=network.biases - (_AGAINST * size if network.n_counts == 1 else 0),
         entry_bits=COUNTER_BITS,
         margin=size,
+        run_limit=_RUN_LIMIT,
     )
 
 
@@ -29,5 +31,5 @@ def settled(network: ForestNetwork, readings: Integers, labels: Integers) -> For
 
     One lesson moves a row's lead by up to twice the margin. Before, that would overturn whole classes.
     """
-    _, taught = replay(replace(network, margin=2 * network.margin), readings, labels)
-    return replace(taught, margin=network.margin)
+    _, taught = replay(replace(network, margin=2 * network.margin, run_limit=0), readings, labels)
+    return replace(network, entries=taught.entries)
