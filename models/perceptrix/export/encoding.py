@@ -12,7 +12,7 @@ from perceptrix.export.core import template
 from perceptrix.model import Model
 from perceptrix.table.encoding import TextColumn
 from perceptrix.table.missing import MISSING
-from perceptrix.table.words import folded
+from perceptrix.table.spelling import folded
 
 TABLE_FILE = "encoding.csv"
 

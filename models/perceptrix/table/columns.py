@@ -11,7 +11,7 @@ from perceptrix.errors import InputError
 from perceptrix.table.cells import Rows, Table
 from perceptrix.table.missing import MISSING
 from perceptrix.table.numbers import DATE, PLAIN, TRUTHS, Notation, notation_of
-from perceptrix.table.words import simplified
+from perceptrix.table.spelling import simplified
 
 type Values = NDArray[np.float64] | pl.Series  # Strings of bits have a column for each bit.
 

@@ -13,8 +13,8 @@ from perceptrix.errors import InputError
 from perceptrix.table.cells import counted
 from perceptrix.table.numbers import Mark, is_date, is_missing, is_number, notation_of
 from perceptrix.table.records import Pattern, Record, Shape, is_comment, later_part
+from perceptrix.table.spelling import folded, simplified
 from perceptrix.table.totals import is_summary
-from perceptrix.table.words import folded, simplified
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|:?[-=]+:?|[^#]*[%°℃℉/²³^].*|(?:[pnuµμmcdhkKMG]|milli|micro|kilo)?(?:[smgVAWNJKCFHTlLΩ]|"

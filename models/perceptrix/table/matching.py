@@ -18,7 +18,8 @@ from perceptrix.table.missing import MISSING
 from perceptrix.table.numbers import Notation
 from perceptrix.table.places import Places, find_places
 from perceptrix.table.reader import read_table
-from perceptrix.table.words import folded, respell
+from perceptrix.table.spelling import folded
+from perceptrix.table.words import respell
 
 type Notify = Callable[[str], None]
 

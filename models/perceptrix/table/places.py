@@ -11,7 +11,8 @@ from perceptrix.errors import InputError
 from perceptrix.table.cells import Table, as_text, counted
 from perceptrix.table.encoding import Encoding, NumberColumn, TextColumn, numbered_names
 from perceptrix.table.numbers import Notation
-from perceptrix.table.words import respell, simplified
+from perceptrix.table.spelling import simplified
+from perceptrix.table.words import respell
 
 type Places = dict[int, int]  # From a position in the training table to one in this table
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from perceptrix.errors import InputError
 from perceptrix.table.cells import counted
 from perceptrix.table.numbers import PLAIN, TRUTHS, Notation, is_date, is_missing, is_number, notation_of
-from perceptrix.table.words import folded
+from perceptrix.table.spelling import folded
 
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)|//|%|```|sep=|[-=+_]{3}")  # But no spreadsheet's #DIV/0!
 

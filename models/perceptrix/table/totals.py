@@ -10,7 +10,7 @@ import numpy as np
 
 from perceptrix.table.cells import Table
 from perceptrix.table.numbers import PLAIN, notation_of
-from perceptrix.table.words import folded
+from perceptrix.table.spelling import folded
 
 if TYPE_CHECKING:
     from perceptrix.table.layout import Known

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import polars as pl
 
 from perceptrix.table.missing import ABSENT, BLANKS
+from perceptrix.table.spelling import NUMBER, folded
 
 _SHORT_WORDS = ("no", "ok", "on", "up", "go", "ja", "si", "ng", "hi", "lo", "in")
 _INITIALS = ({"y", "n"}, {"t", "f"}, {"m", "f"})
-_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,14})(?:\.\d*|,(?!\d{3}$)\d+)?(?:[eE][-+]?\d{1,2})?")
 
 
 class Words(NamedTuple):
@@ -22,24 +22,11 @@ class Words(NamedTuple):
     by_case: bool  # Whether some words differ only in case, and were kept apart
 
 
-def simplified(name: str) -> str:
-    """A column's name without the case, spaces, hyphens and underscores that change when it is retyped."""
-    return re.sub(r"[\s_]|(?<=\w)-(?=\w)", "", unicodedata.normalize("NFKC", name).casefold())
-
-
-def folded(cell: str) -> str:
-    """What is left of a cell when its case, and all else that can differ unseen, is taken away."""
-    text = " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
-    if _NUMBER.fullmatch(number := re.sub(r"^0+(?=\d)", "", text)):
-        return repr(float(number.replace(",", ".")) + 0.0)
-    return re.sub(r"(?<=\w\w)\.$", "", text)
-
-
 def _key(cell: str) -> str:
     """Equal for the spellings of one word or number. Codes such as Aa, aabb, Co and 07 stay as they are."""
     key = folded(cell)
     is_word = key in _SHORT_WORDS or (re.search(r"[^\W\d_]{3}", key) and not re.fullmatch(r"((.)\2+)+", key))
-    return key if is_word or _NUMBER.fullmatch(cell) else unicodedata.normalize("NFC", cell)
+    return key if is_word or NUMBER.fullmatch(cell) else unicodedata.normalize("NFC", cell)
 
 
 def unify(cells: pl.Series) -> Words:

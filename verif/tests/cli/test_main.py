@@ -23,6 +23,15 @@ def test_help_loads_nothing_heavy():
     assert not {"numpy", "pydantic", "rich", "polars", "jinja2", "cocotb"} & {*modules.split()}
 
 
+def test_export_loads_no_library_that_reads_tables_or_trains(perceptrix):
+    perceptrix("train", "t.csv", "--model", "cascade", "-o", "m.json")
+    script = "import sys, perceptrix_cli.main as cli; print(cli.main(sys.argv[1:]), *sys.modules)"
+    said = subprocess.check_output([sys.executable, "-c", script, "export", "m.json", "-o", "ip"], text=True)
+    status, *modules = said.splitlines()[-1].split()
+    assert status == "0"
+    assert not {"polars", "sklearn", "numba", "scipy"} & {*modules}
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
