@@ -12,6 +12,9 @@ library work;
   use work.px_fp32_pkg.all;
 
 entity px_fp32_mul is
+  generic (
+    FEWER_MULTIPLIERS : boolean := false -- The smallest of the four partial products is made of LUTs.
+  );
   port (
     clk    : in    std_logic;
     a      : in    fp32_t;
@@ -58,6 +61,18 @@ architecture rtl of px_fp32_mul is
     product  : unsigned(LOWERED + SUMMED_BITS downto 0);
   end record sum_t;
 
+  -- With no "*", which synthesis would give to a hard multiplier
+  function shifted_and_added (x : natural; y : natural) return natural is
+    constant X_BITS : unsigned(A_REST + B_REST - 1 downto 0) := to_unsigned(x, A_REST + B_REST);
+    constant Y_BITS : unsigned(B_REST - 1 downto 0)          := to_unsigned(y, B_REST);
+    variable total  : unsigned(X_BITS'range)                 := (others => '0');
+  begin
+    for place in Y_BITS'reverse_range loop
+      total := total + (shift_left(X_BITS, place) and (X_BITS'range => Y_BITS(place)));
+    end loop;
+    return to_integer(total);
+  end function shifted_and_added;
+
   signal unpacked   : unpack_t;
   signal multiplied : multiply_t;
   signal summed     : sum_t;
@@ -103,7 +118,11 @@ begin
       low_low             <= unpacked.a_low * unpacked.b_low;
       high_low            <= unpacked.a_high * unpacked.b_low;
       low_high            <= unpacked.a_low * unpacked.b_high;
-      high_high           <= unpacked.a_high * unpacked.b_high;
+      if FEWER_MULTIPLIERS then
+        high_high <= shifted_and_added(unpacked.a_high, unpacked.b_high);
+      else
+        high_high <= unpacked.a_high * unpacked.b_high;
+      end if;
     end if;
   end process multiply;
 

@@ -42,7 +42,9 @@ entity px_mlp_core is
     INITIAL_WEIGHTS_5 : fp32_array_t := NO_WORDS;
     INITIAL_WEIGHTS_6 : fp32_array_t := NO_WORDS;
     INITIAL_WEIGHTS_7 : fp32_array_t := NO_WORDS;
-    INITIAL_WEIGHTS_8 : fp32_array_t := NO_WORDS
+    INITIAL_WEIGHTS_8 : fp32_array_t := NO_WORDS;
+
+    FEWER_MULTIPLIERS : boolean := false -- Three hard multipliers in a lane, not four, for more LUTs
   );
   port (
     clk : in    std_logic;
@@ -81,9 +83,19 @@ end entity px_mlp_core;
 
 architecture rtl of px_mlp_core is
 
-  constant LIMITS        : limits_t := (LANES, MAX_INPUTS, MAX_HIDDEN, MAX_HIDDEN_LAYERS, MAX_OUTPUTS, LEARNING);
-  constant INITIAL_SHAPE : shape_t  := shape_of(LIMITS, INITIAL_SIZES);
-  constant MAX_SAMPLES   : natural  := MAX_SAMPLES_PER_ITERATION * boolean'pos(LEARNING);
+  constant LIMITS : limits_t :=
+  (
+    LANES,
+    MAX_INPUTS,
+    MAX_HIDDEN,
+    MAX_HIDDEN_LAYERS,
+    MAX_OUTPUTS,
+    LEARNING,
+    FEWER_MULTIPLIERS
+  );
+
+  constant INITIAL_SHAPE : shape_t := shape_of(LIMITS, INITIAL_SIZES);
+  constant MAX_SAMPLES   : natural := MAX_SAMPLES_PER_ITERATION * boolean'pos(LEARNING);
 
   constant INITIAL_SCHEDULE : schedule_t :=
   (

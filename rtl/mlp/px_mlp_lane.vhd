@@ -152,6 +152,9 @@ begin
   end process choose_factors;
 
   multiplier : entity work.px_fp32_mul
+    generic map (
+      FEWER_MULTIPLIERS => LIMITS.fewer_multipliers
+    )
     port map (
       clk    => clk,
       a      => factor_a,

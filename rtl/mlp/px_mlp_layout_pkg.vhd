@@ -20,12 +20,13 @@ package px_mlp_layout_pkg is
   subtype size_t is index_t range 1 to index_t'high;
 
   type limits_t is record
-    lanes         : positive;
-    inputs        : positive;
-    hidden        : positive;
-    hidden_layers : natural;
-    outputs       : positive;
-    learning      : boolean;
+    lanes             : positive;
+    inputs            : positive;
+    hidden            : positive;
+    hidden_layers     : natural;
+    outputs           : positive;
+    learning          : boolean;
+    fewer_multipliers : boolean;
   end record limits_t;
 
   type hidden_sizes_t is array (0 to MLP_DEEPEST - 1) of index_t;

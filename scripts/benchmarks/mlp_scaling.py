@@ -16,7 +16,7 @@ SHAPES = {
     "large": (784, 98, 64, 10),
 }
 
-MOST_LANES = 38  # They take all but one of the device's multipliers.
+MOST_LANES = 39  # In 13 banks of three
 INPUTS = 940  # With two hidden neurons, that fills a lane's four block RAMs.
 
 app = typer.Typer(add_completion=False)
@@ -36,7 +36,7 @@ def lanes() -> None:
 def largest(lanes: int = MOST_LANES) -> None:
     """Place and route, with one seed, a core with two hidden neurons in each lane, at a fixed rate."""
     sizes = (INPUTS, 2 * lanes, 1)
-    design = core_design(sizes, lanes=lanes, MAX_SAMPLES_PER_ITERATION=0)
+    design = core_design(sizes, lanes=lanes, MAX_SAMPLES_PER_ITERATION=0, FEWER_MULTIPLIERS=True)
     routed = synthesise(design)
     if not routed.fmax_mhz:
         raise SystemExit(f"{lanes} lanes do not route. See {routed.log}")

@@ -40,3 +40,7 @@ class ExportOptions:
     fixed_rate: Annotated[
         bool, Option("--fixed-rate", help="MLP: leave out the decay of the learning rate, and its divider.")
     ] = False
+    fewer_multipliers: Annotated[
+        bool,
+        Option("--fewer-multipliers", help="MLP: three hard multipliers in a lane, not four, for more LUTs."),
+    ] = False

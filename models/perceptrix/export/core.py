@@ -26,6 +26,7 @@ class Options:
     chip_rate: float | None = None  # The rate that the core learns at
     no_learning: bool = False
     fixed_rate: bool = False  # Leave out the decay of the rate
+    fewer_multipliers: bool = False
 
     def check(self, kind: str) -> None:
         """Refuse all that can be refused without a model, so that `build` can do it before it trains."""

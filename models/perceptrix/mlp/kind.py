@@ -29,7 +29,7 @@ class Mlp(Kind[MlpNetwork]):
     noun = "an MLP"
     binary32 = True
     train_options = ("regression", "hidden", "epochs", "learning_rate", "decay", "activation", "loss")
-    export_options = ("lanes", "chip_rate", "no_learning", "fixed_rate")
+    export_options = ("lanes", "chip_rate", "no_learning", "fixed_rate", "fewer_multipliers")
     stored = StoredMlp
     streams = MlpCore
     render = staticmethod(render)
@@ -110,6 +110,8 @@ class Mlp(Kind[MlpNetwork]):
             share = min((available / used for used, available in result.shortages.values()), default=0.9)
             fewer = max(int((lanes + _OVERHEAD) * share) - _OVERHEAD, 1)
             remedies.append(f"export with fewer lanes than {lanes}: try --lanes {fewer}")
+        if result.shortages.keys() == {"multipliers"} and not folder.settings.get("fewer_multipliers"):
+            remedies.append("export with --fewer-multipliers, which trades one in each lane for LUTs")
         short_of_logic = result.shortages.keys() & {"logic cells", "LUTs", "flip-flops"}
         if short_of_logic and folder.settings.get("learning", True):
             if not (fixed_rate or folder.settings.get("fixed_rate")):

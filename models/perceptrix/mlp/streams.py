@@ -25,6 +25,7 @@ class _Settings(TypedDict):
     lanes: PositiveInt
     learning: NotRequired[bool]
     fixed_rate: NotRequired[bool]
+    fewer_multipliers: NotRequired[bool]
 
 
 @dataclass(eq=False)
@@ -34,6 +35,7 @@ class MlpCore(Streams):
     lanes: int
     learning: bool = True
     fixed_rate: bool = False
+    fewer_multipliers: bool = False
 
     @classmethod
     def plan(cls, model: Model, options: Options) -> Self:
@@ -41,16 +43,15 @@ class MlpCore(Streams):
         if fixed_rate := options.fixed_rate or options.no_learning:
             steady = replace(model.network, decay=0.0, samples_per_iteration=0, iteration=0, position=0)
             model = replace(model, network=steady)
-        return cls(
-            model, options.lanes or _default_lanes(model.network.sizes), not options.no_learning, fixed_rate
-        )
+        lanes = options.lanes or _default_lanes(model.network.sizes)
+        return cls(model, lanes, not options.no_learning, fixed_rate, options.fewer_multipliers)
 
     @classmethod
     def from_settings(cls, model: Model, settings: dict[str, Any]) -> Self:
         return cls(model, **settings)
 
     def settings(self, name: str) -> dict[str, Any]:
-        return {"lanes": self.lanes, "learning": self.learning, "fixed_rate": self.fixed_rate}
+        return {setting: getattr(self, setting) for setting in _Settings.__annotations__}
 
     @property
     def learns(self) -> bool:

@@ -119,9 +119,11 @@ def check_adder(a, b, rng, netlist):
     simulate(Design("px_fp32_add"), stream, inputs, reference(np.add, a, b), ADD_LATENCY, netlist=netlist)
 
 
-def check_multiplier(a, b, netlist):
+def check_multiplier(a, b, netlist, **generics):
     expected = reference(np.multiply, a, b)
-    simulate(Design("px_fp32_mul"), stream, {"a": a, "b": b}, expected, MUL_LATENCY, netlist=netlist)
+    simulate(
+        Design("px_fp32_mul", generics), stream, {"a": a, "b": b}, expected, MUL_LATENCY, netlist=netlist
+    )
 
 
 async def begin_division(bench, a, b):
@@ -152,6 +154,12 @@ def test_multiplier(rng, netlist):
     normalized = exponent - exponents(reference(np.multiply, a, b))
     cover_arithmetic(
         np.multiply, a, b, underflow=(-exponent, range(27)), normalized=(normalized, range(-1, 23))
+    )
+
+
+def test_the_multiplier_with_a_product_in_luts(rng, netlist):
+    check_multiplier(
+        *operands(np.multiply, rng, 500_000 if netlist else 3_000), netlist, FEWER_MULTIPLIERS=True
     )
 
 

@@ -80,6 +80,7 @@ def test_a_folder_that_is_no_export_is_refused(tmp_path, capsys):
     ("lanes", "usage", "remedy"),
     [
         (64, {"multipliers": Usage(259, 156)}, "--lanes 37"),
+        (40, {"multipliers": Usage(163, 156)}, "--fewer-multipliers"),
         (1, {"block RAMs": Usage(300, 208)}, "smaller --hidden"),
         (1, {"logic cells": Usage(5828, 5280)}, "--fixed-rate"),
         (4, {}, "too full"),
@@ -99,6 +100,13 @@ def test_an_mlp_takes_its_cycles_from_verify(tmp_path, capsys, monkeypatch):
     verified = folder.result("verify")
     assert results["samples_per_second"] == 1e8 / verified["cycles_per_sample"]
     assert results["training_samples_per_second"] == 1e8 / verified["cycles_per_training_sample"]
+
+
+@pytest.mark.regress
+def test_an_mlp_with_fewer_multipliers_saves_one_in_each_lane(tmp_path, capsys):
+    model = Model.from_network(random_network((2, 4, 2), 0))
+    folder = export(model, tmp_path / "ip", Options(lanes=2, no_learning=True, fewer_multipliers=True))
+    assert synth(capsys, folder, "--seeds", "0")["multipliers"] == 2 * 3 + 3  # The activation takes three.
 
 
 @pytest.mark.regress

@@ -112,7 +112,9 @@ def test_the_sample_vectors_are_what_the_core_answers(folder):
     simulate(design_of(IpFolder.open(folder)), scenario)
 
 
-@pytest.mark.parametrize("options", [Options(no_learning=True), Options(fixed_rate=True, chip_rate=0.5)])
+@pytest.mark.parametrize(
+    "options", [Options(no_learning=True), Options(fixed_rate=True, chip_rate=0.5, fewer_multipliers=True)]
+)
 def test_a_core_with_less_in_it_passes_with_its_weights_in_many_constants(
     tmp_path, rng, monkeypatch, options
 ):

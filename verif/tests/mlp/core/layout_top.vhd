@@ -27,7 +27,7 @@ end entity layout_top;
 
 architecture bench of layout_top is
 
-  signal limits : limits_t := (1, 1, 1, 0, 1, true);
+  signal limits : limits_t := (1, 1, 1, 0, 1, true, false);
 
 begin
 
