@@ -186,7 +186,6 @@ begin
 
       if rst = '1' then
         valid  <= (others => '0');
-        last   <= (others => '0');
         paused <= '0';
       end if;
     end if;

@@ -78,9 +78,9 @@ architecture rtl of px_mlp_settings is
   end function is_size;
 
   -- For a word that is within its limit
-  function may_hold (word : std_logic_vector(31 downto 0); limit : natural; initial : natural) return boolean is
+  function may_hold (word : std_logic_vector(31 downto 0); limit : natural; first : natural) return boolean is
   begin
-    return LIMITS.learning or low_bits(word, limit) = initial;
+    return LIMITS.learning or low_bits(word, limit) = first;
   end function may_hold;
 
   signal stored_shape : shape_t                       := INITIAL_SHAPE;
@@ -178,6 +178,11 @@ begin
           end if;
         end loop;
       end if;
+
+      -- Left without a driver, these would be tri-state wires in the netlist.
+      for hidden in LIMITS.hidden_layers to MLP_DEEPEST - 1 loop
+        stored_shape.hidden(hidden) <= INITIAL_SHAPE.hidden(hidden);
+      end loop;
 
       if rst = '1' then
         control <= (others => false);

@@ -16,8 +16,8 @@ SHAPES = {
     "large": (784, 98, 64, 10),
 }
 
-MOST_LANES = 39  # In 13 banks of three
-INPUTS = 940  # With two hidden neurons, that fills a lane's four block RAMs.
+MOST_LANES = 42  # They take about three quarters of the device.
+NODES = 1022  # Inputs and hidden neurons. More would double the node memories.
 
 app = typer.Typer(add_completion=False)
 
@@ -35,7 +35,7 @@ def lanes() -> None:
 @app.command()
 def largest(lanes: int = MOST_LANES) -> None:
     """Place and route, with one seed, a core with two hidden neurons in each lane, at a fixed rate."""
-    sizes = (INPUTS, 2 * lanes, 1)
+    sizes = (NODES - 2 * lanes, 2 * lanes, 1)
     design = core_design(sizes, lanes=lanes, MAX_SAMPLES_PER_ITERATION=0, FEWER_MULTIPLIERS=True)
     routed = synthesise(design)
     if not routed.fmax_mhz:

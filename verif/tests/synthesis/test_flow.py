@@ -7,8 +7,10 @@ import pytest
 from perceptrix.errors import ToolError
 from perceptrix.toolchain import tools
 from perceptrix.toolchain.families import Family
-from perceptrix.toolchain.synthesis import synthesise
+from perceptrix.toolchain.synthesis import count_cells, map_cells, synthesise
+from perceptrix.toolchain.verilog import to_verilog
 from perceptrix_verif import Design
+from perceptrix_verif.mlp.driver import core_design
 
 
 def specimen(top, **generics):
@@ -38,6 +40,32 @@ def test_the_clock_is_the_median_of_the_seeds():
     design, seeds = specimen("chain", WIDTH=128), (1, 2, 3)
     each = sorted(synthesise(design, "ice40", [seed]).fmax_mhz for seed in seeds)
     assert synthesise(design, "ice40", seeds).fmax_mhz == each[1]
+
+
+LINKED = """
+module machine(input clk, rst, go, output done);
+  reg [1:0] state;
+  assign done = state == 2'd2;
+  always @(posedge clk)
+    if (rst) state <= 2'd0;
+    else if (go) state <= 2'd1;
+    else if (state == 2'd1) state <= 2'd2;
+    else if (done) state <= 2'd0;
+endmodule
+module pair(input clk, rst, go, output back);
+  wire there;
+  machine first(clk, rst, back | go, there), second(clk, rst, there, back);
+endmodule
+"""
+
+
+def test_state_machines_that_feed_one_another_are_mapped():
+    mapped = map_cells({"pair.v": LINKED}, "synth -flatten -noabc -top pair", "pair", Family.ECP5)
+    assert count_cells(mapped.cells, {"*DFF*": 1}) >= 4
+
+
+def test_the_mlp_leaves_no_wire_without_a_driver():
+    assert "'bZ" not in to_verilog(core_design((2, 2, 1), lanes=1))
 
 
 def test_a_design_that_does_not_fit_has_a_shortage_and_no_clock():
