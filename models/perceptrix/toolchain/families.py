@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+LARGE_LUTS = 4000
+
 
 class Family(StrEnum):
     ECP5 = "ecp5"
@@ -24,7 +26,7 @@ class Router:
     # What the command reads beside the netlist, by name
     files: Mapping[str, bytes] = field(default_factory=dict)
     output: str = ""  # The option that writes the routed design, where it is wanted
-    crowded: str = ""  # The option for a design that takes over a third of the LUTs
+    for_large: str = ""  # The option for a design of over LARGE_LUTS
     # From the data sheets: the most that the clock network carries, and a multiplier if nextpnr times none
     clock_network_mhz: float = math.inf
     multiplier_mhz: float = math.inf
@@ -65,7 +67,7 @@ TOOLCHAINS = {
                 "DP16KD": "block RAMs",
             },
             needs_pins=False,
-            crowded="--placer=static",  # The default placer all but stops there.
+            for_large="--placer=static",  # The default placer leaves multipliers far from their registers.
             clock_network_mhz=370,
         ),
     ),
