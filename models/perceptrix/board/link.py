@@ -24,7 +24,8 @@ _CRC_BYTES = 4
 _LONGEST_FRAME = 2 * (_BOARD_HEADER.size + LONGEST_PAYLOAD + _CRC_BYTES)
 _OFFSETS = 1 << 16
 _FLAG = 0x80  # Beside the attempt: from the host "open this session", and from the board "I missed a frame"
-_FIRST_WAIT = 0.03  # Seconds; an FTDI chip may hold a short frame back for 16 ms.
+# Of the patience, or questions would pile up on a slow line. An FTDI chip may hold a frame back for 16 ms.
+_FIRST_WAIT = 0.01
 _MOST_WAITS = 16  # The longest wait is the patience over this.
 
 
@@ -82,7 +83,7 @@ class Link:
 
     def __init__(self, port: Port, patience: float = PATIENCE) -> None:
         self.port, self.patience = port, patience
-        self.recoveries = 0
+        self.recoveries, self._first_wait = 0, _FIRST_WAIT * patience
         self._partial = b""  # Of a frame
         self._heard = 0  # Bytes, in frames or not
         self._last_frame = float("-inf")
@@ -105,7 +106,7 @@ class Link:
 
     def _open(self) -> None:
         self._session = _new_session()
-        deadline, asked, wait = time.monotonic() + self.patience, float("-inf"), _FIRST_WAIT
+        deadline, asked, wait = time.monotonic() + self.patience, float("-inf"), self._first_wait
         while (now := time.monotonic()) < deadline:
             if now - asked > wait:
                 self.port.write(self._frame(b"", _FLAG))
@@ -126,7 +127,7 @@ class Link:
     def _exchange(self, request: bytes, count: int, on_reply: Callable[[int], None]) -> bytes:
         start, end, reply = self._received, self._received + len(request), bytearray()
         progressed = asked = time.monotonic()
-        wait, recoveries = _FIRST_WAIT, self.recoveries
+        wait, recoveries = self._first_wait, self.recoveries
         while len(reply) < count or self._received < end:
             # One frame at a time, so that a loss is heard of before much more is sent in vain.
             if self._sent < (stop := min(self._sent + LONGEST_PAYLOAD, end)) <= self._limit:
@@ -143,7 +144,7 @@ class Link:
                 reply += self._take(frame)
             now = time.monotonic()
             if before != (self._received, self._limit, self._arrived):
-                progressed, asked, wait, recoveries = now, now, _FIRST_WAIT, self.recoveries
+                progressed, asked, wait, recoveries = now, now, self._first_wait, self.recoveries
                 on_reply(len(reply))
             elif now - progressed > self.patience:
                 raise self._stalled(now, self.recoveries > recoveries)

@@ -121,6 +121,13 @@ def test_identity_samples_and_registers(rng):
     assert bridge.link.recoveries == 0
 
 
+def test_questions_do_not_pile_up_on_a_line_as_slow_as_a_simulated_boards(rng):
+    cable = Cable()
+    cable.BYTES_A_SECOND = 15
+    teach(Bridge(Link(cable, PATIENCE)), rng, 1000)
+    assert len(cable.unsent) < 100
+
+
 def test_refused_register_is_an_error_and_the_session_goes_on(rng):
     bridge = Bridge(Link(Cable()))
     with pytest.raises(BoardError, match="refused a read of its register 0x08"):
