@@ -35,7 +35,7 @@ _PRICES = {
     Family.GOWIN: _Prices(0.97, 1.08, 1.4, 25, 4, 0.4),
 }
 _PAIR = {6: 0.75, 4: 1.375}  # For each bit that two inputs are compared in, by the inputs of a LUT
-_HOST = 68  # The AXI4-Lite port, the registers and the teacher, but for what grows with the forest
+_HOST = 74  # The AXI4-Lite port, the registers and the teacher, but for what grows with the forest
 
 
 def lut_inputs(family: Family | str) -> int:
